@@ -1,0 +1,21 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - misspell
+    - nilerr
+    - unconvert
+    - unparam
+    - usestdlibvars
+  exclusions:
+    presets:
+      - std-error-handling
+  settings:
+    staticcheck:
+      # ST1005: tool errors are whole sentences, written for the model that reads them.
+      checks: [all, -ST1005]
+formatters:
+  enable:
+    - gofmt
