@@ -1,0 +1,68 @@
+// Package auth turns a bearer token into a caller, and writes the challenges
+// that tell a client how to get a better one.
+package auth
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"sync/atomic"
+)
+
+// Caller is who a request acts for.
+type Caller struct {
+	Token string // Google's access token; it goes to Google and nowhere else
+	*Identity
+}
+
+// Identity is what is known of a token. It is cached, so it never holds the token.
+type Identity struct {
+	ClientID string
+	Scopes   []string
+	// Key is a pseudonym for the user or, when the token names none, for the token.
+	Key string
+
+	verifiedEmail string
+	profileEmail  atomic.Pointer[string]
+}
+
+// NewCaller returns the caller behind a Google token. verifiedEmail may be empty.
+func NewCaller(token, clientID, verifiedEmail string, scopes []string) *Caller {
+	return &Caller{Token: token, Identity: &Identity{
+		ClientID:      clientID,
+		Scopes:        scopes,
+		Key:           pseudonym(cmp.Or(verifiedEmail, token)),
+		verifiedEmail: verifiedEmail,
+	}}
+}
+
+// Email is the account's address, or empty while it is not known.
+func (i *Identity) Email() string {
+	if email := i.profileEmail.Load(); email != nil {
+		return *email
+	}
+	return i.verifiedEmail
+}
+
+// RememberEmail keeps the address from Gmail's profile for as long as the token's verdict.
+func (i *Identity) RememberEmail(email string) { i.profileEmail.Store(&email) }
+
+// LogName is a pseudonym that stays the same across tokens once the address is known.
+func (i *Identity) LogName() string {
+	const digits = 16
+	if email := i.Email(); email != "" {
+		return pseudonym(email)[:digits]
+	}
+	return i.Key[:digits]
+}
+
+// HasAny reports whether the token has at least one of the scopes.
+func (i *Identity) HasAny(scopes ...string) bool {
+	return slices.ContainsFunc(scopes, func(scope string) bool { return slices.Contains(i.Scopes, scope) })
+}
+
+func pseudonym(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}

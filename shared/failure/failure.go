@@ -1,0 +1,70 @@
+// Package failure is the one error type that crosses package borders: a kind
+// that code acts on, and a sentence that is safe to show the caller.
+package failure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Kind classifies a failure. Its value is the outcome in the log line.
+type Kind string
+
+// The kinds of failure.
+const (
+	Invalid         Kind = "invalid"         // the request can be corrected
+	NotFound        Kind = "not_found"       // the item does not exist
+	Denied          Kind = "denied"          // a policy or a person said no
+	Unauthenticated Kind = "unauthenticated" // the token is missing, expired or foreign
+	MissingScope    Kind = "missing_scope"   // the token does not cover the operation
+	UserRefused     Kind = "user_refused"    // the account may not use this server
+	APIDisabled     Kind = "api_disabled"    // the OAuth client's project lacks the API
+	Quota           Kind = "quota"           // Google's quota is spent for now
+	Unavailable     Kind = "unavailable"     // a later attempt may work
+	UnknownOutcome  Kind = "unknown_outcome" // a write may or may not have happened
+	Canceled        Kind = "canceled"        // the client left
+	Internal        Kind = "internal"        // a fault of this server
+)
+
+// Error is a classified failure. Message may quote arguments or mail, so it
+// goes to the caller and never to a log.
+type Error struct {
+	Kind    Kind
+	Message string
+	RetryAt time.Time // when Kind is Quota
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New returns a failure of the given kind.
+func New(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalidf returns a failure that the caller can correct.
+func Invalidf(format string, args ...any) error {
+	return New(Invalid, format, args...)
+}
+
+// From classifies any error. The text of a foreign error is dropped, since it
+// may hold a URL or a token.
+func From(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return New(Unavailable, "The call ran out of time. Try again, or ask for less.")
+	case errors.Is(err, context.Canceled):
+		return New(Canceled, "The call was canceled.")
+	default:
+		return New(Internal, "The server failed unexpectedly. Try again; if it persists, tell its operator.")
+	}
+}
+
+// Is reports whether err is a failure of the given kind.
+func Is(err error, kind Kind) bool {
+	return err != nil && From(err).Kind == kind
+}

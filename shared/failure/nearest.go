@@ -1,0 +1,36 @@
+package failure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns up to n candidates, closest to word first, for an error to suggest.
+func Nearest(word string, candidates []string, n int) []string {
+	word = strings.ToLower(Clip(word))
+	distance := make(map[string]int, len(candidates))
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		distance[candidate] = levenshtein.ComputeDistance(word, lower)
+		// "Receipts" is a better guess at "Finance/Receipts" than edits alone say.
+		if strings.Contains(lower, word) {
+			distance[candidate] = min(distance[candidate], 1)
+		}
+	}
+	sorted := slices.SortedStableFunc(slices.Values(candidates), func(a, b string) int {
+		return cmp.Compare(distance[a], distance[b])
+	})
+	return sorted[:min(n, len(sorted))]
+}
+
+// Clip shortens a caller's value to what an error message needs to quote.
+func Clip(value string) string {
+	const most = 80
+	if len(value) <= most {
+		return value
+	}
+	return strings.ToValidUTF8(value[:most], "") + "…"
+}

@@ -1,0 +1,85 @@
+// Package gmailapi is the transport under gmail/v1. It adds the caller's token,
+// limits each caller's parallel requests, retries what is safe to retry, counts
+// quota and turns Gmail's errors into failures.
+package gmailapi
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"google.golang.org/api/gmail/v1"
+	"google.golang.org/api/option"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
+)
+
+// Version is this server's version, as told to Google and to MCP clients.
+const Version = "0.1.0"
+
+// UserAgent says what is calling. Google compresses answers only when it contains "gzip".
+const UserAgent = "gmail-mcp/" + Version + " (MCP server for AI agents; gzip)"
+
+// NewHTTPClient returns the connection pool for all of Google's endpoints. It
+// follows no redirect, so a token reaches only the address it was sent to.
+func NewHTTPClient() *http.Client {
+	return &http.Client{
+		Transport: userAgentTransport{&http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			ForceAttemptHTTP2:   true,
+			TLSHandshakeTimeout: 10 * time.Second,
+			MaxIdleConnsPerHost: 256,
+			IdleConnTimeout:     90 * time.Second,
+			// An idle instance has no CPU, so a connection can die unnoticed.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 5 * time.Second},
+		}},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+type userAgentTransport struct{ *http.Transport }
+
+func (t userAgentTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Header.Get("User-Agent") != UserAgent {
+		request = request.Clone(request.Context())
+		request.Header.Set("User-Agent", UserAgent)
+	}
+	return t.Transport.RoundTrip(request)
+}
+
+// Pool is what the Gmail clients of one process share.
+type Pool struct {
+	connections http.RoundTripper
+	origin      string
+	lanes       lanes
+}
+
+// NewPool returns a pool that sends requests to origin, and nowhere else.
+func NewPool(client *http.Client, origin string) *Pool {
+	return &Pool{connections: client.Transport, origin: origin}
+}
+
+// Client is one tool call's Gmail client.
+type Client struct {
+	Users  *gmail.UsersService
+	Usage  *Usage
+	Memory *memory.Lease
+}
+
+// The library's own logger would print whole mails at debug level.
+var silent = slog.New(slog.DiscardHandler)
+
+// Client builds a client that acts with token. Clients with an equal callerKey share one width.
+func (p *Pool) Client(ctx context.Context, token, callerKey string, lease *memory.Lease) (*Client, error) {
+	t := &transport{pool: p, token: token, callerKey: callerKey, usage: &Usage{}, lease: lease}
+	// With its own HTTP client the library looks for no other credentials.
+	service, err := gmail.NewService(ctx, option.WithHTTPClient(&http.Client{Transport: t}), option.WithLogger(silent))
+	if err != nil {
+		return nil, err
+	}
+	service.BasePath = p.origin + "/"
+	return &Client{Users: service.Users, Usage: t.usage, Memory: lease}, nil
+}

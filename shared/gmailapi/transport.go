@@ -1,0 +1,146 @@
+package gmailapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
+)
+
+const (
+	maxAttempts  = 4
+	firstBackoff = 100 * time.Millisecond
+
+	// readTimeout gives up on a read that Gmail has not begun to answer, while there is time to try again.
+	readTimeout = 15 * time.Second
+)
+
+// transport sends the requests of one tool call.
+type transport struct {
+	pool      *Pool
+	token     string
+	callerKey string
+	usage     *Usage
+	lease     *memory.Lease
+}
+
+// RoundTrip returns either a successful response, already read in full, or an error.
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Body != nil {
+		defer request.Body.Close()
+	}
+	if request.URL.Scheme+"://"+request.URL.Host != t.pool.origin {
+		return nil, errors.New("refusing to send a token to another host")
+	}
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval, delays.Multiplier = firstBackoff, 3
+
+	attempts := 0
+	return backoff.Retry(request.Context(), func() (*http.Response, error) {
+		attempts++
+		response, again, err := t.attempt(request, attempts > 1)
+		// An upload is a stream that cannot be read a second time.
+		canRepeat := request.Body == nil || request.GetBody != nil
+		if err != nil && (!again || !canRepeat) {
+			return nil, backoff.Permanent(err)
+		}
+		return response, err
+	}, backoff.WithBackOff(delays), backoff.WithMaxTries(maxAttempts))
+}
+
+// attempt sends the request once. On failure it reports whether another try is safe and may help.
+func (t *transport) attempt(request *http.Request, isRetry bool) (response *http.Response, again bool, err error) {
+	leave, err := t.pool.lanes.enter(request.Context(), t.callerKey)
+	if err != nil {
+		return nil, false, err
+	}
+	defer leave()
+	// Spent quota lasts until the next minute, so the call's other requests need not ask.
+	if spent := t.usage.spent.Load(); spent != nil {
+		return nil, false, spent
+	}
+
+	isRead := request.Method == http.MethodGet
+	response, body, err := t.exchange(request, isRetry)
+	if err != nil {
+		return t.lost(err, isRead)
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		if !isRead {
+			t.usage.changed.Store(true)
+		}
+		response.Body = io.NopCloser(bytes.NewReader(body))
+		return response, false, nil
+	}
+
+	refusal, retry := classify(response, body)
+	if refusal.Kind == failure.Quota {
+		t.usage.spent.Store(refusal)
+	}
+	if !isRead && response.StatusCode >= http.StatusInternalServerError {
+		return nil, false, t.unknownOutcome()
+	}
+	return nil, retry == retryAny || (retry == retryReads && isRead), refusal
+}
+
+// exchange does the HTTP part of one attempt.
+func (t *transport) exchange(request *http.Request, isRetry bool) (*http.Response, []byte, error) {
+	ctx, cancel := context.WithCancel(request.Context())
+	defer cancel()
+	outgoing := request.Clone(ctx)
+	outgoing.Header.Set("Authorization", "Bearer "+t.token)
+	outgoing.Header.Set("User-Agent", UserAgent)
+	if isRetry && request.GetBody != nil {
+		body, err := request.GetBody()
+		if err != nil {
+			return nil, nil, err
+		}
+		outgoing.Body = body
+	}
+
+	name := route(request)
+	t.usage.units.Add(int64(cost(request, name)))
+	stalled := time.AfterFunc(readTimeout, cancel)
+	if request.Method != http.MethodGet {
+		stalled.Stop()
+	}
+	response, err := t.pool.connections.RoundTrip(outgoing)
+	stalled.Stop()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+
+	lease := t.lease
+	if name == attachmentRoute {
+		lease = nil // its size is known beforehand, so whoever downloads it has reserved the memory
+	}
+	body, err := ReadAnswer(request.Context(), response.Body, lease)
+	return response, body, err
+}
+
+// lost handles an attempt that ended without a whole answer.
+func (t *transport) lost(err error, isRead bool) (*http.Response, bool, error) {
+	network, _ := errors.AsType[*net.OpError](err)
+	neverSent := network != nil && network.Op == "dial"
+	if !isRead && !neverSent {
+		return nil, false, t.unknownOutcome()
+	}
+	if refusal, ok := errors.AsType[*failure.Error](err); ok {
+		return nil, false, refusal
+	}
+	return nil, true, failure.New(failure.Unavailable, "Gmail did not answer. Try again shortly.")
+}
+
+func (t *transport) unknownOutcome() error {
+	t.usage.uncertain.Store(true)
+	return failure.New(failure.UnknownOutcome, "Gmail gave no clear answer.")
+}
