@@ -25,15 +25,18 @@ var (
 	errInputLimit    = errors.New("The attachment is larger than 25 MB, the limit for reading it as text." + tryAnotherWay)
 	errUnpackedLimit = errors.New("The attachment unpacks to more than 100 MB, the limit for reading it as text." + tryAnotherWay)
 	errTimeLimit     = errors.New("Reading the attachment took more than the limit of 10 seconds." + tryAnotherWay)
+	errMarkupLimit   = errors.New("The attachment is past a limit for reading it as text")
 	errMemoryLimit   = errors.New("Reading the attachment needs more memory than one file may use." + tryAnotherWay)
 )
 
 const (
-	noteEmpty     = "The file is empty."
-	noteNoText    = "The file holds no text."
-	noteDamaged   = "The file is damaged, so its text cannot be read."
-	noteEncrypted = "The file is encrypted, so its text cannot be read. Ask the sender for a copy without a password."
-	noteCut       = "The text is cut after its first 32 MB."
+	noteEmpty         = "The file is empty."
+	noteNoText        = "The file holds no text."
+	noteDamaged       = "The file is damaged, so its text cannot be read."
+	notePartlyDamaged = "The file is damaged, so part of its text is missing."
+	noteUnknown       = "No text can be read from this kind of file. PDF, docx, xlsx, pptx, HTML, calendar, mail and text files can be read."
+	noteEncrypted     = "The file is encrypted, so its text cannot be read. Ask the sender for a copy without a password."
+	noteCut           = "The text is cut after its first 32 MB."
 )
 
 // File is an attachment as it arrived.
@@ -77,9 +80,9 @@ func Text(ctx context.Context, f File) (Result, error) {
 	case formatDamaged:
 		found.Note = noteDamaged
 	case formatUnknown:
-		found.Note = noteUnknown(mimeType)
+		found.Note = noteUnknown
 	case formatText:
-		found = tidy(content.Content{Text: decode(f.Data, f.ContentType)})
+		found = tidy(decode(f.Data, f.ContentType))
 	default:
 		var err error
 		if found, err = readInChild(ctx, format, f); err != nil {
@@ -101,11 +104,6 @@ func MemoryNeeded(size int) int64 {
 	// A small file can unpack to a large one, so the bound does not shrink with the size.
 	// Decoding plain text, which needs no child, stays below it too.
 	return childMemory + content.MaxText
-}
-
-func noteUnknown(mimeType string) string {
-	return fmt.Sprintf("No text can be read from this kind of file (%s). "+
-		"PDF, docx, xlsx, pptx, HTML, calendar, mail and text files can be read.", mimeType)
 }
 
 // stopped words the end of ctx.

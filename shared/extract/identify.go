@@ -64,7 +64,7 @@ func identify(f File) (format, string) {
 	if calledPDF && bytes.Contains(head, []byte("%PDF-")) {
 		return formatPDF, "application/pdf"
 	}
-	if text := decode(head, f.ContentType); isText(text) {
+	if text := decode(head, f.ContentType).Text; isText(text) {
 		return identifyText(text, extension, declared)
 	}
 	if !sniffed.Is(octetStream) {

@@ -1,13 +1,43 @@
 package extract
 
 import (
+	"errors"
+
 	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
+	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/office"
 )
 
 // parse runs the reader of a format. It may crash or never return, so only the child calls it.
-func parse(_ format, f File) (content.Content, error) {
-	if text := decode(f.Data, f.ContentType); isText(text) {
-		return tidy(content.Content{Text: text}), nil
+// An error is the sentence for a limit that the file passed.
+func parse(format format, f File) (content.Content, error) {
+	var found content.Content
+	var err error
+	switch format {
+	case formatHTML:
+		found, err = readHTML(f)
+	case formatMail:
+		found, err = readMail(f)
+	case formatCalendar:
+		found = readCalendar(f)
+	case formatPDF:
+		err = office.ErrOtherArchive
+	default:
+		found, err = office.Read(f.Data)
 	}
-	return content.Content{Note: noteUnknown(f.ContentType)}, nil
+
+	switch {
+	case errors.Is(err, errMarkupLimit):
+		return content.Content{}, err
+	case errors.Is(err, content.ErrUnpackedLimit):
+		return content.Content{}, errUnpackedLimit
+	case errors.Is(err, content.ErrEncrypted):
+		found.AddNote(noteEncrypted)
+	case errors.Is(err, office.ErrOtherArchive):
+		found.AddNote(noteUnknown)
+	case err != nil && found.Text != "":
+		found.AddNote(notePartlyDamaged)
+	case err != nil:
+		found.AddNote(noteDamaged)
+	}
+	return tidy(found), nil
 }

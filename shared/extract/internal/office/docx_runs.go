@@ -1,0 +1,184 @@
+package office
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// A runReader reads the inside of one Word paragraph.
+type runReader struct {
+	*story
+	paragraphStyle string
+	line           line
+	floating       []string // text boxes and charts, which follow the paragraph
+}
+
+// A field is computed text, such as a link or a page number: an instruction, then its result.
+type field struct {
+	instruction string
+	inResult    bool
+}
+
+func (r *runReader) read(parent *node, m marks) {
+	for _, n := range parent.children {
+		inner := m
+		switch n.name {
+		case "pPr", "rPr", "sdtPr", "Fallback":
+			continue
+		case "r":
+			r.readRun(n, m)
+			continue
+		case "ins", "moveTo":
+			inner.change = "inserted"
+		case "del", "moveFrom":
+			inner.change = "deleted"
+		case "hyperlink":
+			inner.link = r.targets[n.relationship()]
+			if anchor := n.attr("anchor"); inner.link != "" && anchor != "" {
+				inner.link += "#" + anchor
+			}
+		case "fldSimple":
+			inner.link = cmp.Or(fieldLink(n.attr("instr")), m.link)
+		case "num", "den", "sup", "sub", "rad":
+			r.readFormulaPart(n, m)
+			continue
+		}
+		r.read(n, inner)
+	}
+}
+
+// readFormulaPart spells out what an equation shows by position.
+func (r *runReader) readFormulaPart(n *node, m marks) {
+	if n.textOf("t") == "" {
+		return
+	}
+	operators := map[string]string{"den": "/", "sup": "^", "sub": "_", "rad": "√"}
+	r.line.add(operators[n.name]+"(", m)
+	r.read(n, m)
+	r.line.add(")", m)
+}
+
+func (r *runReader) readRun(run *node, m marks) {
+	properties := run.child("rPr")
+	setting := func(name string) *node {
+		return cmp.Or(properties.child(name),
+			r.inherited(properties.child("rStyle").val(), "rPr", name),
+			r.inherited(r.paragraphStyle, "rPr", name))
+	}
+	const smallestLegible = 3 // in half points
+	hidden := setting("vanish").on() || setting("sz").number("val", smallestLegible) < smallestLegible
+	m.struck = setting("strike").on() || setting("dstrike").on()
+	m.raised = setting("vertAlign").val() == "superscript"
+
+	for _, n := range run.children {
+		switch {
+		case n.name == "fldChar" || n.name == "instrText":
+			r.trackField(n)
+		case len(r.fields) > 0 && !r.fields[len(r.fields)-1].inResult:
+			// The result of a field within an instruction is part of that instruction.
+		case hidden && (n.name == "t" || n.name == "delText"):
+			r.found.Hidden = r.found.Hidden || strings.TrimSpace(n.text) != ""
+		default:
+			for _, open := range r.fields {
+				m.link = cmp.Or(fieldLink(open.instruction), m.link)
+			}
+			r.readRunContent(n, m)
+		}
+	}
+}
+
+func (r *runReader) readRunContent(n *node, m marks) {
+	switch n.name {
+	case "t", "delText":
+		r.line.add(n.text, m)
+	case "tab", "ptab":
+		r.line.add("\t", m)
+	case "br", "cr":
+		r.line.add("\n", m)
+	case "noBreakHyphen":
+		r.line.add("-", m)
+	case "sym", "symEx":
+		r.line.add(symbol(n), m)
+	case "ruby":
+		if base := n.child("rubyBase"); base != nil {
+			r.read(base, m)
+		}
+	case "footnoteReference", "endnoteReference", "commentReference":
+		r.line.add(r.cite(strings.TrimSuffix(n.name, "Reference"), n.attr("id")), marks{change: m.change})
+	case "drawing", "pict", "object", "AlternateContent":
+		for _, inner := range n.find("txbxContent", "docPr", "chart", "relIds", "symEx") {
+			switch inner.name {
+			case "txbxContent":
+				r.floating = append(r.floating, r.textWithin(inner))
+			case "docPr":
+				r.line.add(altText(inner), m)
+			case "symEx":
+				r.line.add(symbol(inner), m)
+			default:
+				r.floating = append(r.floating, r.graphic(inner))
+			}
+		}
+	}
+}
+
+// symbol returns an inserted symbol. Those of picture fonts have no Unicode value; of these
+// only the boxes and ticks of forms carry meaning.
+func symbol(n *node) string {
+	code, err := strconv.ParseInt(n.attr("char"), 16, 32)
+	if err != nil {
+		return ""
+	}
+	if n.attr("font") == "Wingdings" {
+		ticks := map[int64]string{0x6F: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☑", 0xFC: "✓", 0xFB: "✗"}
+		return cmp.Or(ticks[code&0xFF], "•")
+	}
+	return string(rune(code))
+}
+
+func (r *runReader) trackField(n *node) {
+	last := len(r.fields) - 1
+	switch step := n.attr("fldCharType"); {
+	case step == "begin":
+		r.fields = append(r.fields, field{})
+		r.line.add(formValue(n.child("ffData")), marks{})
+	case last < 0:
+	case step == "separate":
+		r.fields[last].inResult = true
+	case step == "end":
+		r.fields = r.fields[:last]
+	default:
+		r.fields[last].instruction += n.text
+	}
+}
+
+// formValue returns the state of a check box or drop-down list, which is not kept as text.
+func formValue(form *node) string {
+	if box := form.child("checkBox"); box != nil {
+		if cmp.Or(box.child("checked"), box.child("default")).on() {
+			return "☒"
+		}
+		return "☐"
+	}
+	list := form.child("ddList")
+	entries := list.find("listEntry")
+	if chosen := cmp.Or(list.child("result"), list.child("default")).number("val", 0); chosen >= 0 && chosen < len(entries) {
+		return entries[chosen].val()
+	}
+	return ""
+}
+
+// fieldLink returns the address in an instruction such as HYPERLINK "https://example.com".
+func fieldLink(instruction string) string {
+	arguments, ok := strings.CutPrefix(strings.TrimSpace(instruction), "HYPERLINK ")
+	arguments = strings.TrimSpace(arguments)
+	if !ok || strings.HasPrefix(arguments, `\`) {
+		return "" // another field, or a jump within the document
+	}
+	end := " "
+	if strings.HasPrefix(arguments, `"`) {
+		arguments, end = arguments[1:], `"`
+	}
+	address, _, _ := strings.Cut(arguments, end)
+	return address
+}
