@@ -1,18 +1,26 @@
 package mailtext
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Address is one mailbox of a From, To or Cc header.
 type Address struct{ Name, Email string }
 
 // Addresses reads an already decoded address header. Unlike net/mail, which
-// refuses a whole list for one flaw, it returns every address it can find.
+// refuses a whole list for one flaw, it returns every address it can find. A
+// header that names someone but has no address gives a Name with no Email.
 func Addresses(header string) []Address {
 	var list addressList
 	for rest := header; rest != ""; {
 		rest = list.read(rest)
 	}
 	list.endMailbox()
+	if list.found == nil && list.carried != "" {
+		return []Address{{Name: list.carried}}
+	}
 	return list.found
 }
 
@@ -21,14 +29,14 @@ type addressList struct {
 	found    []Address
 	words    []addressWord // of the mailbox being read
 	comment  string
-	carried  string // words before a comma that had no address: "Doe, Jane <j@x>"
+	carried  string // words before a comma that had no address: Doe, Jane <j@example.com>
 	adjacent bool   // no space stands between the last word and the next token
 	unclosed string // closing delimiters that the rest of the header lacks
 }
 
 type addressWord struct {
-	text    string // without quotes
-	raw     string
+	text    []byte // without quotes
+	raw     []byte
 	address bool // has an @ outside quotes
 }
 
@@ -40,33 +48,56 @@ func (l *addressList) read(s string) string {
 	case ',', ';':
 		l.endMailbox()
 	case ':':
-		l.takeBare()
-		l.words, l.carried, l.comment = nil, "", "" // the name of a group
+		l.endMailbox()
+		l.carried = "" // the name of a group
 	case '(':
 		if inside, rest, ok := l.enclosed(s, ')'); ok {
-			l.comment = unescape(inside)
+			l.comment, l.adjacent = unescape(inside), false
 			return rest
 		}
 	case '"':
-		if inside, rest, ok := l.enclosed(s, '"'); ok {
-			l.addWord(addressWord{text: unescape(inside), raw: s[:len(s)-len(rest)]})
+		// A quote that was never closed pairs with the one that opens the next name.
+		inside, rest, ok := l.enclosed(s, '"')
+		if stray := strings.Contains(inside, "@") && rest != "" && isASCIIWordByte(rest[0]); ok && !stray {
+			l.addWord(unescape(inside), s[:len(s)-len(rest)], false)
 			return rest
 		}
 	case '<':
-		if inside, rest, ok := l.enclosed(s, '>'); ok && !strings.Contains(inside, "<") {
-			l.endAngled(inside)
-			return rest
+		if end := 1 + strings.IndexAny(s[1:], "<>"); s[end] == '>' {
+			l.endAngled(s[1:end])
+			return s[end+1:]
 		}
-		l.adjacent, l.unclosed = false, l.unclosed+">"[:1-strings.Count(l.unclosed, ">")]
+		l.adjacent = false
 	default:
-		end := strings.IndexAny(s, " \t\r\n,;:()<>\"")
-		if end < 0 {
+		if s[0] == '[' || strings.HasPrefix(s, "@[") {
+			return l.readBracket(s)
+		}
+		end := strings.IndexAny(s[1:], " \t\r\n,;:()<>\"@") + 1
+		if end == 0 {
 			end = len(s)
 		}
-		l.addWord(addressWord{text: s[:end], raw: s[:end], address: strings.Contains(s[:end], "@")})
+		l.addWord(s[:end], s[:end], s[0] == '@')
 		return s[end:]
 	}
 	return s[1:]
+}
+
+// readBracket reads a domain such as @[IPv6:::1], or Outlook's [mailto:address].
+func (l *addressList) readBracket(s string) string {
+	literal := s[0] == '@'
+	inside, rest, ok := l.enclosed(strings.TrimPrefix(s, "@"), ']')
+	switch {
+	case !ok || strings.Contains(inside, "["):
+		l.unclosed = strings.ReplaceAll(l.unclosed, "]", "") + "]"
+		l.addWord(s[:1], s[:1], literal)
+		return s[1:]
+	case !literal && strings.Contains(inside, "@"):
+		l.endAngled(inside)
+	default:
+		word := s[:len(s)-len(rest)]
+		l.addWord(word, word, literal)
+	}
+	return rest
 }
 
 // enclosed splits s after the delimiter that closes its first byte.
@@ -91,58 +122,101 @@ func (l *addressList) enclosed(s string, closer byte) (inside, rest string, ok b
 	return "", "", false
 }
 
-func (l *addressList) addWord(word addressWord) {
-	if last := len(l.words) - 1; last >= 0 && (l.adjacent || word.raw[0] == '@' || strings.HasSuffix(l.words[last].raw, "@")) {
-		previous := l.words[last]
-		word = addressWord{previous.text + word.text, previous.raw + word.raw, previous.address || word.address}
-		l.words = l.words[:last]
+func (l *addressList) addWord(text, raw string, address bool) {
+	if !l.continuesWord(raw) {
+		l.words = append(l.words, addressWord{})
 	}
-	l.words, l.adjacent = append(l.words, word), true
+	word := &l.words[len(l.words)-1]
+	word.text, word.raw = append(word.text, text...), append(word.raw, raw...)
+	word.address = word.address || address
+	l.adjacent = true
 }
 
-func (l *addressList) name() string {
+// continuesWord allows for the obsolete spaces and comments around an @ or a dot.
+func (l *addressList) continuesWord(next string) bool {
+	if len(l.words) == 0 {
+		return false
+	}
+	last := l.words[len(l.words)-1]
+	end := last.raw[len(last.raw)-1]
+	return l.adjacent || next[0] == '@' || end == '@' || (last.address && (next[0] == '.' || end == '.'))
+}
+
+// takeName returns the words read so far as a name.
+func (l *addressList) takeName() string {
 	texts := make([]string, len(l.words))
 	for i, word := range l.words {
-		texts[i] = word.text
+		texts[i] = string(word.text)
 	}
-	return strings.TrimSpace(strings.Join(texts, " "))
+	l.words = l.words[:0]
+	return oneLine(strings.Join(texts, " "))
+}
+
+func (l *addressList) add(name, email string) {
+	if strings.HasPrefix(email, "'") && strings.HasSuffix(email, "'") {
+		email = strings.Trim(email, "'")
+	}
+	// An obsolete route, @relay, is no mailbox.
+	if email != "" && email[0] != '@' {
+		l.found = append(l.found, Address{oneLine(dropInvisible(name).Text), email})
+	}
 }
 
 func (l *addressList) endAngled(inside string) {
-	name := l.name()
-	if l.carried != "" {
+	// In "a@example.com Bob <b@example.com>" a comma is missing.
+	if len(l.words) > 1 && l.words[0].address && slices.Contains(l.words[0].raw, '.') && isASCIIWordByte(l.words[1].raw[0]) && string(l.words[1].raw) != "via" {
+		l.add("", string(l.words[0].raw))
+		l.words, l.carried = l.words[1:], ""
+	}
+	name := l.takeName()
+	if l.carried != "" && name != "" {
 		name = l.carried + ", " + name
 	}
-	for _, a := range Addresses(inside) {
-		l.found = append(l.found, Address{name, a.Email})
+	name = cmp.Or(name, l.comment)
+	l.carried, l.comment = "", ""
+	inner := Addresses(inside)
+	for _, a := range inner {
+		l.add(name, cmp.Or(a.Email, a.Name)) // <postmaster> has no domain
 	}
-	l.words, l.carried, l.comment = nil, "", ""
-}
-
-// takeBare moves out the addresses that stand without angle brackets.
-func (l *addressList) takeBare() {
-	words := l.words
-	l.words = nil
-	for _, word := range words {
-		if !word.address {
-			l.words = append(l.words, word)
-			continue
-		}
-		name := l.name()
-		if name == "" {
-			name = l.comment
-		}
-		l.found = append(l.found, Address{name, word.raw})
-		l.words = nil
+	if inner == nil {
+		l.carried = name
 	}
 }
 
+// endMailbox takes the addresses that stand without angle brackets.
 func (l *addressList) endMailbox() {
-	l.takeBare()
-	l.carried = l.name()
+	words, comment, before := l.words, l.comment, len(l.found)
 	l.words, l.comment = nil, ""
+	for _, word := range words {
+		if word.address {
+			l.add(cmp.Or(l.takeName(), comment), string(word.raw))
+			comment = ""
+		} else {
+			l.words = append(l.words, word)
+		}
+	}
+	name := l.takeName()
+	switch {
+	case len(l.found) > before:
+		l.carried = ""
+	case isBareAddress(name): // it was in quotes
+		l.add(comment, name)
+	case isBareAddress(comment):
+		l.add(name, comment)
+	case name != "":
+		l.carried = name
+	}
 }
 
+func isBareAddress(s string) bool {
+	return strings.Contains(s, "@") && !strings.ContainsAny(s, " <>,")
+}
+
+// unescape removes the backslashes of a quoted string or a comment.
 func unescape(s string) string {
-	return strings.NewReplacer(`\\`, `\`, `\`, "").Replace(s)
+	pieces := strings.Split(s, `\\`)
+	for i, piece := range pieces {
+		pieces[i] = strings.ReplaceAll(piece, `\`, "")
+	}
+	return strings.Join(pieces, `\`)
 }

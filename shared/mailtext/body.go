@@ -9,6 +9,10 @@ import (
 	"google.golang.org/api/gmail/v1"
 )
 
+// attachedMessage opens the line that sets an enclosed message apart from the
+// sender's own words.
+const attachedMessage = "[Attached message "
+
 var (
 	errUnfetched = errors.New("its content was not fetched")
 	errDamaged   = errors.New("its data is damaged")
@@ -20,27 +24,31 @@ type Body struct {
 	Hidden bool // text that the reader would not see was left out
 }
 
-// add appends another stretch of the body as a new paragraph.
-func (b *Body) add(next Body) {
-	b.Hidden = b.Hidden || next.Hidden
-	if b.Text != "" && next.Text != "" {
-		b.Text += "\n\n"
+// join makes one body of several, each a paragraph.
+func join(bodies ...Body) Body {
+	texts := make([]string, 0, 4)
+	hidden := false
+	for _, body := range bodies {
+		hidden = hidden || body.Hidden
+		if body.Text != "" {
+			texts = append(texts, body.Text)
+		}
 	}
-	b.Text += next.Text
+	return Body{Text: strings.Join(texts, "\n\n"), Hidden: hidden}
 }
 
 // Body returns the body that a person would see. It decodes only the parts it
 // needs.
 func (m *Mail) Body() Body {
 	r := reading{mail: m}
-	return r.body()
+	return r.message(m.sections)
 }
 
 // Full returns the same as Body, and the HTML as sent. Hidden also covers that
 // HTML.
 func (m *Mail) Full() (Body, string) {
 	r := reading{mail: m, full: true}
-	body := r.body()
+	body := r.message(m.sections)
 	return body, strings.Join(r.html, "\n")
 }
 
@@ -52,88 +60,130 @@ func Choose(text, html string) Body {
 	}
 	rich, err := FromHTML(html)
 	if err != nil {
-		plain.add(Body{Text: fmt.Sprintf("[The HTML body is not shown: %v.]", err)})
-		return plain
+		return join(plain, Body{Text: fmt.Sprintf("[The HTML body is not shown: %v.]", err)})
 	}
 	return better(plain, rich)
 }
 
+// reading is one pass over the body of a mail.
 type reading struct {
 	mail *Mail
 	full bool
-	html []string
+	html []string // collected when full
 }
 
-func (r *reading) body() Body {
-	var body Body
-	var enclosed []*gmail.MessagePart
-	for _, s := range r.mail.sections {
+// message reads the sender's own sections. When they are empty, the enclosed
+// messages are all there is to read.
+func (r *reading) message(sections []section) Body {
+	bodies := make([]Body, 0, 4)
+	for _, s := range sections {
+		bodies = append(bodies, r.section(s))
+	}
+	if own := join(bodies...); own.Text != "" {
+		return own
+	}
+	for _, s := range sections {
 		if s.enclosed != nil {
-			enclosed = append(enclosed, s.enclosed)
-			continue
-		}
-		body.add(r.section(s))
-	}
-	for _, part := range enclosed {
-		if body.Text == "" {
-			body.add(Body{Text: "[Attached message " + attachmentID(part) + "]"})
+			bodies = append(bodies, r.enclosed(s.enclosed))
 		}
 	}
-	return body
+	return join(bodies...)
+}
+
+func (r *reading) enclosed(part *gmail.MessagePart) Body {
+	heading := attachedMessage + attachmentID(part) + "]"
+	if len(part.Parts) == 0 {
+		return Body{Text: heading}
+	}
+	root := part.Parts[0]
+	for _, name := range []string{"From", "Date", "To", "Cc", "Subject"} {
+		if value := Header(root, name); value != "" {
+			heading += "\n" + name + ": " + oneLine(value)
+		}
+	}
+	inner := reading{mail: r.mail}
+	return join(dropInvisible(heading), inner.message(sortParts(root).sections))
 }
 
 func (r *reading) section(s section) Body {
-	plain := r.parts(s.plain)
-	if s.rich == nil || (!r.full && len(s.rich) == 1 && len(plain.Text) > 400 && encodedSize(s.rich[0]) < 5*len(plain.Text)) {
+	plain, _ := r.convert(decodeAll(s.plain))
+	if s.rich == nil {
 		return plain
 	}
-	rich := r.parts(s.rich)
-	body := better(plain, rich)
-	body.Hidden = body.Hidden || (r.full && rich.Hidden)
+	sources := decodeAll(s.rich)
+	var html []string
+	for _, source := range sources {
+		if source.isHTML() {
+			html = append(html, source.text)
+		}
+	}
+	complete := plainlyComplete(plain.Text, strings.Join(html, "\n"))
+	if complete && !r.full {
+		return plain
+	}
+	rich, converted := r.convert(sources)
+	body := plain
+	switch {
+	case complete:
+	case converted:
+		body = better(plain, rich)
+	default:
+		body = join(plain, rich)
+	}
+	if r.full {
+		r.html = append(r.html, html...)
+		body.Hidden = body.Hidden || rich.Hidden
+	}
 	return body
 }
 
-func (r *reading) parts(parts []*gmail.MessagePart) Body {
-	var body Body
-	for _, part := range parts {
+// source is a decoded body part.
+type source struct {
+	part *gmail.MessagePart
+	text string
+	err  error
+}
+
+func decodeAll(parts []*gmail.MessagePart) []source {
+	sources := make([]source, len(parts))
+	for i, part := range parts {
 		text, err := decode(part)
-		var next Body
-		if err == nil && mediaType(part) == "text/html" {
-			r.html = append(r.html, text)
-			next, err = FromHTML(text)
-		} else {
-			next = fromPlain(text)
-		}
+		sources[i] = source{part, text, err}
+	}
+	return sources
+}
+
+func (s source) isHTML() bool { return mediaType(s.part) == "text/html" }
+
+func (s source) body() (Body, error) {
+	switch {
+	case s.err != nil:
+		return Body{}, s.err
+	case s.isHTML():
+		return FromHTML(s.text)
+	case strings.EqualFold(parameter(s.part, "Content-Type", "format"), "flowed"):
+		deleteSpace := strings.EqualFold(parameter(s.part, "Content-Type", "delsp"), "yes")
+		return fromPlain(unflow(s.text, deleteSpace)), nil
+	default:
+		return fromPlain(s.text), nil
+	}
+}
+
+// convert reads sources in order. One that cannot be read leaves a notice and
+// becomes an attachment.
+func (r *reading) convert(sources []source) (body Body, converted bool) {
+	bodies := make([]Body, 0, 4)
+	converted = true
+	for _, source := range sources {
+		body, err := source.body()
 		if err != nil {
-			if !slices.ContainsFunc(r.mail.Attachments, func(a Attachment) bool { return a.Part == part }) {
-				r.mail.attach(part)
+			converted = false
+			body.Text = fmt.Sprintf("[Part of the body is not shown: %v. It is attachment %s.]", err, attachmentID(source.part))
+			if !slices.ContainsFunc(r.mail.Attachments, func(a Attachment) bool { return a.Part == source.part }) {
+				r.mail.attach(source.part)
 			}
-			next.Text = fmt.Sprintf("[Part of the body is not shown: %v. It is attachment %s.]", err, attachmentID(part))
 		}
-		body.add(next)
+		bodies = append(bodies, body)
 	}
-	return body
-}
-
-func fromPlain(text string) Body {
-	return Body{Text: strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))}
-}
-
-func plainlyComplete(text, html string) bool { return len(text) > 400 && len(html) < 4*len(text) }
-
-func better(plain, rich Body) Body {
-	words, missing := strings.Fields(rich.Text), 0
-	have := map[string]bool{}
-	for _, w := range strings.Fields(plain.Text) {
-		have[w] = true
-	}
-	for _, w := range words {
-		if !have[w] {
-			missing++
-		}
-	}
-	if missing*2 > len(words) {
-		return rich
-	}
-	return plain
+	return join(bodies...), converted
 }

@@ -2,25 +2,120 @@ package mailtext
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 )
 
-// FromHTML converts HTML to compact Markdown. It fails past 5 MB or 512 levels.
+const maxHTMLBytes = 5 << 20
+
+var (
+	errHTMLTooLarge = errors.New("the HTML is larger than 5 MB")
+	errHTMLTooDeep  = errors.New("the HTML is nested more than 512 levels deep")
+	errHTMLTangled  = errors.New("the HTML has too many style rules or unclosed tags")
+)
+
+// FromHTML converts HTML to compact Markdown, without the text that its reader
+// would not see. It fails past 5 MB or 512 levels.
 func FromHTML(source string) (Body, error) {
-	if len(source) > 5<<20 {
-		return Body{}, errors.New("the HTML is larger than 5 MB")
+	if len(source) > maxHTMLBytes {
+		return Body{}, errHTMLTooLarge
 	}
-	doc, err := html.Parse(strings.NewReader(source))
+	if multipliesWhenParsed(source) {
+		return Body{}, errHTMLTangled
+	}
+	// Mail clients run no scripts, so they show what is in noscript.
+	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
-		return Body{}, errors.New("the HTML is nested more than 512 levels deep")
+		return Body{}, errHTMLTooDeep // the parser's only error on a string
 	}
-	var words []string
-	for n := range doc.Descendants() {
-		if n.Type == html.TextNode && n.Parent.Data != "style" && n.Parent.Data != "script" {
-			words = append(words, strings.Fields(n.Data)...)
+	page := page{sheet: readStyleSheet(doc, len(source)), layouts: map[*html.Node]layout{}}
+	page.dropHidden(doc)
+	if page.sheet.exhausted() {
+		return Body{}, errHTMLTangled
+	}
+	out := markdown{layouts: page.layouts, written: map[string]bool{}}
+	out.children(doc)
+	return Body{Text: out.String(), Hidden: page.hidden}, nil
+}
+
+// multipliesWhenParsed estimates the copies that the parser will make. HTML
+// reopens every unclosed formatting tag in each later paragraph, which can turn
+// a few kilobytes into gigabytes.
+func multipliesWhenParsed(source string) bool {
+	const harmless, maxCopies, maxIdentical = 20_000_000, 2_000_000, 3
+	if strings.Count(source, "<")*len(source) < harmless {
+		return false
+	}
+	type openTag struct {
+		name atom.Atom
+		raw  word
+		size int
+	}
+	var open []openTag
+	size, copies := 0, 0
+	tokens := html.NewTokenizer(strings.NewReader(source))
+	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
+		if copies += size; copies > maxCopies {
+			return true
+		}
+		raw := tokens.Raw()
+		name, more := tokens.TagName()
+		tag := openTag{name: atom.Lookup(name), size: 1}
+		if !isFormatting(tag.name) {
+			continue
+		}
+		if kind == html.EndTagToken || tag.name == atom.A {
+			for i, other := range slices.Backward(open) {
+				if other.name == tag.name {
+					open, size = slices.Delete(open, i, i+1), size-other.size
+					break
+				}
+			}
+		}
+		if kind == html.EndTagToken {
+			continue
+		}
+		tag.raw = hashWord(string(raw))
+		attributes := 0
+		for ; more; attributes++ {
+			_, _, more = tokens.TagAttr()
+		}
+		tag.size += attributes / 3
+		identical := 0
+		for _, other := range open {
+			if other == tag {
+				identical++
+			}
+		}
+		if identical < maxIdentical {
+			open, size = append(open, tag), size+tag.size
 		}
 	}
-	return Body{Text: strings.Join(words, " ")}, nil
+	return false
+}
+
+func isFormatting(name atom.Atom) bool {
+	switch name {
+	case atom.A, atom.B, atom.Big, atom.Code, atom.Em, atom.Font, atom.I, atom.Nobr,
+		atom.S, atom.Small, atom.Strike, atom.Strong, atom.Tt, atom.U:
+		return true
+	}
+	return false
+}
+
+func attribute(n *html.Node, name string) string {
+	value, _ := findAttribute(n, name)
+	return value
+}
+
+func findAttribute(n *html.Node, name string) (string, bool) {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return strings.TrimSpace(a.Val), true
+		}
+	}
+	return "", false
 }

@@ -99,7 +99,7 @@ func (m *Mail) walk(part *gmail.MessagePart) []section {
 		return m.walkAlternatives(part.Parts)
 	case kind == "multipart/related" && len(part.Parts) > 0:
 		return m.walkRelated(part)
-	case isMultipart(kind) && len(part.Parts) > 0:
+	case (isMultipart(kind) || (isReadable(kind) && !isFile(part))) && len(part.Parts) > 0:
 		var sections []section
 		for _, child := range part.Parts {
 			sections = append(sections, m.walk(child)...)
@@ -109,6 +109,9 @@ func (m *Mail) walk(part *gmail.MessagePart) []section {
 		m.attach(part)
 		return nil
 	case kind == "text/html":
+		if part.Body != nil && part.Body.Size > maxHTMLBytes {
+			m.attach(part)
+		}
 		return []section{{rich: only}}
 	default:
 		return []section{{plain: only}}

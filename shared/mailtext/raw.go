@@ -1,7 +1,6 @@
 package mailtext
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/base64"
@@ -12,70 +11,170 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message"
-	"github.com/emersion/go-message/textproto"
 	"google.golang.org/api/gmail/v1"
 )
 
 // FromRaw parses raw MIME into the tree that Gmail's format=full gives: text in
-// UTF-8, headers decoded, and all data inline.
+// UTF-8, headers decoded, and all data inline. Like a mail client, it keeps what
+// it can of a damaged message.
 func FromRaw(raw []byte) (*gmail.MessagePart, error) {
 	var count partCount
-	return count.readMessage(raw, "", 1)
-}
-
-func (c *partCount) readMessage(raw []byte, id string, depth int) (*gmail.MessagePart, error) {
-	body := bufio.NewReader(bytes.NewReader(raw))
-	header, err := textproto.ReadHeader(body)
-	if err != nil {
-		return nil, errors.New("the message has no readable headers")
+	root, err := count.readPart(bytes.TrimPrefix(raw, []byte("\uFEFF")), "", "text/plain", 1)
+	if err == nil && len(root.Headers) == 0 {
+		return nil, errors.New("the data is not a mail message: it has no headers")
 	}
-	return c.readPart(header, body, id, depth)
+	return root, err
 }
 
-func (c *partCount) readPart(header textproto.Header, body io.Reader, id string, depth int) (*gmail.MessagePart, error) {
+func (c *partCount) readPart(raw []byte, id, defaultType string, depth int) (*gmail.MessagePart, error) {
 	if err := c.add(depth); err != nil {
 		return nil, err
 	}
-	part := &gmail.MessagePart{PartId: id, MimeType: cmp.Or(firstToken(header.Get("Content-Type")), "text/plain"), Body: &gmail.MessagePartBody{}}
-	words := mime.WordDecoder{CharsetReader: func(charset string, r io.Reader) (io.Reader, error) {
-		data, err := io.ReadAll(r)
-		return bytes.NewReader(toUTF8(data, charset)), err
-	}}
-	for fields := header.Fields(); fields.Next(); {
-		value, err := words.DecodeHeader(fields.Value())
-		if err != nil {
-			value = fields.Value()
-		}
-		part.Headers = append(part.Headers, &gmail.MessagePartHeader{Name: fields.Key(), Value: value})
+	part := &gmail.MessagePart{PartId: id, Body: &gmail.MessagePartBody{}}
+	var body []byte
+	part.Headers, body = splitHeaders(raw)
+	part.MimeType = defaultType
+	if fields := strings.Fields(firstToken(Header(part, "Content-Type"))); len(fields) > 0 && strings.Contains(fields[0], "/") {
+		part.MimeType = fields[0]
 	}
-	part.Filename = cmp.Or(parameter(part, "Content-Disposition", "filename"), parameter(part, "Content-Type", "name"))
-	childID := func() string { return strings.TrimPrefix(id+"."+strconv.Itoa(len(part.Parts)), ".") }
+	part.Filename = decodeWords(cmp.Or(parameter(part, "Content-Disposition", "filename"), parameter(part, "Content-Type", "name")))
+
+	var children [][]byte
 	if isMultipart(part.MimeType) {
-		reader := textproto.NewMultipartReader(body, parameter(part, "Content-Type", "boundary"))
-		for next, end := reader.NextPart(); end == nil; next, end = reader.NextPart() {
-			child, err := c.readPart(next.Header, next, childID(), depth+1)
-			if err != nil {
-				return nil, err
-			}
-			part.Parts = append(part.Parts, child)
+		children = splitMultipart(body, parameter(part, "Content-Type", "boundary"))
+	}
+	if children == nil {
+		body = setBody(part, body)
+		if part.MimeType == "message/rfc822" {
+			children = [][]byte{body}
 		}
-		return part, nil
 	}
-	var encoding message.Header
-	encoding.Set("Content-Transfer-Encoding", header.Get("Content-Transfer-Encoding"))
-	entity, _ := message.New(encoding, body)
-	data, _ := io.ReadAll(entity.Body)
-	part.Body.Size = int64(len(data))
-	if strings.HasPrefix(part.MimeType, "text/") && !isUTF8(data) {
-		data = toUTF8(data, parameter(part, "Content-Type", "charset"))
+	childType := "text/plain"
+	if part.MimeType == "multipart/digest" {
+		childType = "message/rfc822"
 	}
-	part.Body.Data = base64.URLEncoding.EncodeToString(data)
-	if part.MimeType == "message/rfc822" {
-		child, err := c.readMessage(data, childID(), depth+1)
+	for i, raw := range children {
+		child, err := c.readPart(raw, strings.TrimPrefix(id+"."+strconv.Itoa(i), "."), childType, depth+1)
 		if err != nil {
 			return nil, err
 		}
 		part.Parts = append(part.Parts, child)
 	}
+	for _, h := range part.Headers {
+		h.Value = decodeHeader(h.Name, h.Value)
+	}
 	return part, nil
+}
+
+// splitHeaders unfolds the headers and returns them with the body. Header
+// parsers refuse a whole message for one bad line; this skips the line.
+func splitHeaders(raw []byte) (headers []*gmail.MessagePartHeader, body []byte) {
+	var name string
+	var value []byte
+	finish := func() {
+		if name != "" {
+			value = bytes.TrimSpace(value)
+			if !isUTF8(value) {
+				value = toUTF8(value, "")
+			}
+			headers = append(headers, &gmail.MessagePartHeader{Name: name, Value: string(value)})
+		}
+		name, value = "", nil
+	}
+	for body = raw; len(body) > 0; {
+		line, rest, _ := bytes.Cut(body, []byte("\n"))
+		line = bytes.TrimSuffix(line, []byte("\r"))
+		key, text, hasColon := bytes.Cut(line, []byte(":"))
+		key = bytes.TrimRight(key, " \t")
+		switch {
+		case len(line) == 0:
+			finish()
+			return headers, rest
+		case name != "" && (line[0] == ' ' || line[0] == '\t'):
+			value = append(value, line...)
+		case hasColon && len(key) > 0 && !bytes.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
+			finish()
+			name, value = string(key), bytes.Clone(text)
+		case name == "" && !bytes.HasPrefix(line, []byte("From ")): // an mbox file opens with such a line
+			return nil, raw
+		}
+		body = rest
+	}
+	finish()
+	return headers, nil
+}
+
+// splitMultipart returns the parts between the boundaries, headers included, and
+// stops once there are too many. The last may be cut short.
+func splitMultipart(body []byte, boundary string) [][]byte {
+	var parts [][]byte
+	delimiter := []byte("--" + boundary)
+	start, offset := -1, 0
+	for line := range bytes.Lines(body) {
+		after, found := bytes.CutPrefix(line, delimiter)
+		if after = bytes.TrimSpace(after); found && boundary != "" && (len(after) == 0 || string(after) == "--") {
+			if start >= 0 {
+				parts = append(parts, bytes.TrimSuffix(bytes.TrimSuffix(body[start:offset], []byte("\n")), []byte("\r")))
+			}
+			if len(after) > 0 || len(parts) > maxParts {
+				return parts
+			}
+			start = offset + len(line)
+		}
+		offset += len(line)
+	}
+	if start >= 0 && start < len(body) {
+		parts = append(parts, body[start:])
+	}
+	return parts
+}
+
+// setBody undoes the transfer encoding and the charset, and returns the result.
+func setBody(part *gmail.MessagePart, encoded []byte) []byte {
+	var header message.Header
+	header.Set("Content-Transfer-Encoding", firstToken(Header(part, "Content-Transfer-Encoding")))
+	// An unknown encoding leaves the bytes as they are, and damage ends them early.
+	entity, _ := message.New(header, bytes.NewReader(encoded))
+	data, err := io.ReadAll(entity.Body)
+	part.Body.Size = int64(len(data))
+	isText := strings.HasPrefix(part.MimeType, "text/")
+	charset := parameter(part, "Content-Type", "charset")
+	// A text file that names no charset is left for its reader to judge.
+	if isText && (charset != "" || !isFile(part)) && (!isUTF8(data) || hasPrefixFold(charset, "utf-16")) {
+		data = toUTF8(data, charset)
+	}
+	if err != nil && isText {
+		data = append(data, "\n[The rest of this part is damaged.]"...)
+	}
+	part.Body.Data = base64.URLEncoding.EncodeToString(data)
+	return data
+}
+
+// decodeHeader decodes encoded words. A display name gets quotes, so that a
+// comma inside it does not split the list.
+func decodeHeader(name, value string) string {
+	if !strings.Contains(value, "=?") || !hasField("from to cc bcc reply-to sender", strings.ToLower(name)) {
+		return decodeWords(value)
+	}
+	var mailboxes []string
+	for _, a := range Addresses(value) {
+		mailbox := a.Email
+		if a.Name != "" {
+			quoted := strings.ReplaceAll(strings.ReplaceAll(decodeWords(a.Name), `\`, `\\`), `"`, `\"`)
+			mailbox = `"` + quoted + `" <` + a.Email + ">"
+		}
+		mailboxes = append(mailboxes, mailbox)
+	}
+	return strings.Join(mailboxes, ", ")
+}
+
+func decodeWords(value string) string {
+	decoder := mime.WordDecoder{CharsetReader: func(charset string, r io.Reader) (io.Reader, error) {
+		data, err := io.ReadAll(r)
+		return bytes.NewReader(toUTF8(data, charset)), err
+	}}
+	if decoded, err := decoder.DecodeHeader(value); err == nil {
+		return decoded
+	}
+	return value
 }

@@ -8,12 +8,31 @@ import (
 const snippetLength = 200
 
 // Snippet returns about the first 200 characters of a cleaned body, on one line.
+// The targets of Markdown links are left out: one alone can be longer than that.
 func Snippet(bodyText string) string {
-	runes := []rune(strings.Join(strings.Fields(bodyText), " "))
-	return string(runes[:min(len(runes), snippetLength)])
+	runes := make([]rune, 0, snippetLength)
+	for word := range strings.FieldsSeq(bodyText) {
+		if label, target, isLink := strings.Cut(word, "](http"); isLink {
+			word = label + "]" + target[strings.LastIndexByte(target, ')')+1:]
+		}
+		if len(runes) > 0 {
+			runes = append(runes, ' ')
+		}
+		for _, r := range word {
+			if len(runes) >= snippetLength {
+				return strings.TrimSpace(string(runes))
+			}
+			runes = append(runes, r)
+		}
+	}
+	return string(runes)
 }
 
 // CleanSnippet unescapes a snippet from Gmail and drops its invisible padding.
 func CleanSnippet(gmailSnippet string) string {
-	return Snippet(strings.ReplaceAll(html.UnescapeString(gmailSnippet), "\u200c", ""))
+	return oneLine(dropInvisible(html.UnescapeString(gmailSnippet)).Text)
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(text), " ")
 }

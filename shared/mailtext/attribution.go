@@ -1,0 +1,263 @@
+package mailtext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxAttributionBytes = 300
+	maxNameWords        = 5
+	maxNameRunes        = 48
+)
+
+// introductionLength returns how many of the first lines are an attribution
+// line or a quoted header block. These are the only words that folding removes
+// without finding them elsewhere, so in doubt the answer is none.
+func introductionLength(lines []line) int {
+	if count := headerBlockLength(lines); count > 0 {
+		return count
+	}
+	// Only a long line with a date in it can have been wrapped.
+	const minWrapped, maxLines = 40, 3
+	size := 0
+	for i, l := range lines[:min(len(lines), maxLines)] {
+		if size += len(l.content); size > maxAttributionBytes {
+			break
+		}
+		if i > 0 && (l.opens || len(lines[0].content) < minWrapped || !hasDigit(lines[0].content)) {
+			break
+		}
+		if !endsAttribution(l.content) {
+			continue
+		}
+		text := lines[0].content
+		for _, wrapped := range lines[1 : i+1] {
+			text += " " + wrapped.content
+		}
+		if isAttribution(text) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+func endsWithColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
+
+func endsAttribution(s string) bool { return endsWithColon(s) || strings.HasSuffix(s, ">") }
+
+type termKind uint8
+
+const (
+	unknownTerm termKind = iota // may be part of the sender's name
+	dateTerm                    // a month, a weekday or a word that links them
+	verbTerm
+	numberTerm
+	addressTerm
+)
+
+type term struct {
+	text string
+	kind termKind
+}
+
+// isAttribution recognises lines such as "On 2 May 2025, Ann <a@example.com>
+// wrote:". Every word must be part of a date, an address or the verb, except
+// for one short name.
+func isAttribution(text string) bool {
+	if strings.ContainsAny(text, "!?。！？") {
+		return false
+	}
+	terms := readTerms(text)
+	name := nameSpan(terms)
+	var count [addressTerm + 1]int
+	for i, t := range terms {
+		if i < name.from || i >= name.to {
+			count[t.kind]++
+		}
+	}
+	dated, addressed, verb := count[numberTerm] >= 2, count[addressTerm] > 0, count[verbTerm] > 0
+	switch {
+	case count[unknownTerm] > 0 || !isName(terms[name.from:name.to], addressed):
+		return false
+	case !endsWithColon(text):
+		return dated && addressed && terms[0].kind == numberTerm // "2012/4/2 Ann <a@example.com>"
+	default:
+		return (dated && (verb || addressed)) || (verb && addressed)
+	}
+}
+
+// nameSpan runs from the first unknown word to the address or verb after it.
+func nameSpan(terms []term) span {
+	from := slices.IndexFunc(terms, func(t term) bool { return t.kind == unknownTerm })
+	if from < 0 {
+		return span{}
+	}
+	to := from
+	for to < len(terms) && terms[to].kind != addressTerm && terms[to].kind != verbTerm {
+		to++
+	}
+	return span{from, to}
+}
+
+// isName accepts capitalised words, or a user name in lower case. A mixture,
+// such as "Ann never", is part of a sentence.
+func isName(terms []term, addressed bool) bool {
+	upper, lower, runes := 0, 0, 0
+	for i, t := range terms {
+		first, _ := utf8.DecodeRuneInString(t.text)
+		const longestTitle = len("Prof.")
+		switch runes += utf8.RuneCountInString(t.text); {
+		case i < len(terms)-1 && strings.HasSuffix(t.text, ".") && len(t.text) > longestTitle:
+			return false
+		case isUnspaced(first) && utf8.RuneCountInString(t.text) > 10:
+			return false
+		case unicode.IsUpper(first):
+			upper++
+		case unicode.IsLower(first) && !hasField(nameParticles, t.text):
+			lower++
+		}
+	}
+	userName := upper == 0 && (lower == 1 || (lower == 2 && addressed))
+	return len(terms) <= maxNameWords && runes <= maxNameRunes && (lower == 0 || userName)
+}
+
+func readTerms(text string) []term {
+	var terms []term
+	for field := range strings.FieldsFuncSeq(text, isTermBreak) {
+		if strings.Contains(field, "@") {
+			terms = append(terms, term{field, addressTerm})
+			continue
+		}
+		// "2025年5月2日" and "10:30am" are several terms; "user7" is one.
+		for field != "" {
+			end := len(field)
+			first, _ := utf8.DecodeRuneInString(field)
+			if isDigit(field[0]) {
+				end -= len(strings.TrimLeft(field, "0123456789"))
+			} else if digit := strings.IndexAny(field, "0123456789"); digit > 0 && (!unicode.IsLetter(first) || kindOf(field[:digit]) != unknownTerm) {
+				end = digit
+			}
+			if piece := field[:end]; strings.ContainsFunc(piece, isSignificant) {
+				terms = append(terms, term{piece, kindOf(piece)})
+			}
+			field = field[end:]
+		}
+	}
+	return terms
+}
+
+func isSignificant(r rune) bool { return isLetterOrDigit(r) || unicode.Is(unicode.So, r) }
+
+func isTermBreak(r rune) bool {
+	return unicode.IsSpace(r) || strings.ContainsRune(`,:<>()[]"*，：、（）“”«»،`, r)
+}
+
+func kindOf(text string) termKind {
+	if isDigit(text[0]) {
+		return numberTerm
+	}
+	text = strings.ToLower(strings.Trim(text, ".-+/'"))
+	if kind, known := vocabulary()[text]; known {
+		return kind
+	}
+	if hasOnly(text, unspacedDateCharacters) && text != "" {
+		return dateTerm
+	}
+	return unknownTerm
+}
+
+type field uint8
+
+const (
+	fromField field = iota + 1
+	dateField
+	toField
+	copyField
+	subjectField
+	replyToField
+	importanceField
+)
+
+// headerBlockLength recognises the From, Sent, To and Subject lines, with any
+// rule above them, that Outlook and others put before a quotation.
+func headerBlockLength(lines []line) int {
+	count := 0
+	if isRule(lines[0].content) || isOriginalMarker(lines[0].content) {
+		count++
+	}
+	ruled := count > 0
+	var values [importanceField + 1]string
+	var seen [importanceField + 1]bool
+	var previous field
+	const maxLines = 40
+	for ; count < min(len(lines), maxLines); count++ {
+		l := lines[count]
+		label, value := readField(l.content)
+		if label == 0 && previous != 0 && !l.opens && continuesAddresses(previous, lines[count-1].content, l.content) {
+			continue
+		}
+		// A blank line ends the block, unless the client spaces out every line.
+		if label == 0 || seen[label] || (l.opens && previous != 0 && !lines[count-1].opens) {
+			break
+		}
+		values[label], seen[label], previous = value, true, label
+	}
+	dated, addressed := hasDigit(values[dateField]), strings.Contains(values[fromField], "@")
+	if seen[fromField] && ((dated && addressed) || (seen[subjectField] && (dated || addressed || ruled))) {
+		return count
+	}
+	if ruled && count == 1 && isOriginalMarker(lines[0].content) {
+		return 1
+	}
+	return 0
+}
+
+func readField(content string) (field, string) {
+	const maxLabelBytes = 32
+	start := content[:min(len(content), maxLabelBytes)]
+	colon, width := strings.IndexByte(start, ':'), 1
+	if wide := strings.Index(start, "："); wide >= 0 && (colon < 0 || wide < colon) {
+		colon, width = wide, len("：")
+	}
+	if colon < 0 {
+		return 0, ""
+	}
+	return fieldLabels()[strings.ToLower(strings.Trim(content[:colon], "* \u00A0"))], content[colon+width:]
+}
+
+// continuesAddresses recognises the rest of a wrapped list of recipients.
+func continuesAddresses(label field, previous, next string) bool {
+	if label != toField && label != copyField && label != fromField {
+		return false
+	}
+	if !strings.Contains(next, "@") || !strings.ContainsAny(next[len(next)-1:], ">];,<") && strings.Contains(next, " ") && !strings.ContainsAny(next, ";<") {
+		return false
+	}
+	return strings.ContainsAny(previous, ";,<[") || strings.ContainsAny(next[:1], "<[")
+}
+
+func isOriginalMarker(content string) bool {
+	return strings.HasPrefix(content, "--") && hasPhrase(originalMarkers, strings.Trim(content, "- "))
+}
+
+// isForwardMarker recognises the line that mail clients put above forwarded mail.
+func isForwardMarker(content string) bool {
+	if strings.HasPrefix(content, attachedMessage) {
+		return true
+	}
+	if !strings.HasPrefix(content, "--") && !endsWithColon(content) {
+		return false
+	}
+	title := strings.Trim(content, "-:： \u00A0")
+	return hasPhrase(forwardMarkers, title) || hasPrefixFold(title, "forwarded ")
+}
+
+func hasPhrase(list, phrase string) bool {
+	const maxPhraseBytes = 80
+	return phrase != "" && len(phrase) <= maxPhraseBytes && strings.Contains(list, "|"+strings.ToLower(phrase)+"|")
+}

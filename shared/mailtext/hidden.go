@@ -1,0 +1,173 @@
+package mailtext
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// page strips a document down to what its reader sees.
+type page struct {
+	sheet     *styleSheet
+	layouts   map[*html.Node]layout
+	phoneOnly []*html.Node // outermost elements that a desktop does not display
+	hidden    bool
+}
+
+// layout is what CSS changes about how an element is written out.
+type layout struct {
+	block, spaced, preformatted, struck bool
+}
+
+func (p *page) dropHidden(doc *html.Node) {
+	blank := blankPage()
+	p.prune(doc, [2]look{blank, blank})
+	p.dropPhoneCopies(doc)
+}
+
+func (p *page) prune(parent *html.Node, looks [2]look) {
+	var next *html.Node
+	for n := parent.FirstChild; n != nil && !p.sheet.exhausted(); n = next {
+		next = n.NextSibling
+		keep := false
+		switch n.Type {
+		case html.TextNode:
+			n.Data = p.seen(n.Data, looks[desktop].showsText() || looks[phone].showsText())
+			keep = true
+		case html.ElementNode:
+			keep = p.pruneElement(n, looks)
+		}
+		if !keep {
+			parent.RemoveChild(n)
+		}
+	}
+}
+
+// seen returns what the reader sees of a text.
+func (p *page) seen(text string, shown bool) string {
+	if hasOnly(text, " \t\r\n") {
+		return text
+	}
+	clean := dropInvisible(text)
+	p.hidden = p.hidden || clean.Hidden || (!shown && strings.ContainsFunc(clean.Text, isLetterOrDigit))
+	if shown {
+		return clean.Text
+	}
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		return " " // which still parts the words on either side
+	}
+	return ""
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (p *page) pruneElement(n *html.Node, outer [2]look) (keep bool) {
+	switch n.DataAtom {
+	case atom.Head, atom.Style, atom.Script, atom.Title, atom.Noframes, atom.Noembed:
+		return false
+	}
+	styles := p.sheet.stylesOf(n)
+	looks := outer
+	looks[desktop] = outer[desktop].inside(n, styles[desktop])
+	if outer[phone] == outer[desktop] && slices.Equal(styles[phone], styles[desktop]) {
+		looks[phone] = looks[desktop]
+	} else {
+		looks[phone] = outer[phone].inside(n, styles[phone])
+	}
+	switch n.DataAtom {
+	case atom.Template, atom.Iframe, atom.Datalist, atom.Desc:
+		looks[desktop].gone, looks[phone].gone = true, true
+	case atom.Input:
+		n.AppendChild(&html.Node{Type: html.TextNode, Data: attribute(n, "value")})
+	case atom.Img:
+		return p.pruneImage(n, styles[desktop], looks[desktop].showsPictures() || looks[phone].showsPictures())
+	}
+	p.prune(n, looks)
+	if looks[desktop].gone && looks[phone].gone {
+		return false
+	}
+	if looks[desktop].gone && !outer[desktop].gone {
+		p.phoneOnly = append(p.phoneOnly, n)
+	}
+	if l := layoutOf(styles[desktop]); l != (layout{}) {
+		p.layouts[n] = l
+	}
+	return true
+}
+
+// pruneImage drops hidden pictures, tracking pixels and spacers. The alt text of
+// the others becomes the picture's only child.
+func (p *page) pruneImage(n *html.Node, s style, shown bool) (keep bool) {
+	for _, side := range []string{"width", "height"} {
+		size := s.get(side)
+		if size == "" {
+			size = strings.TrimSuffix(attribute(n, side), "px") + "px"
+		}
+		shown = shown && !isTiny(size)
+	}
+	const sentence = 5 // words; fewer are a label, not a message
+	alt := oneLine(attribute(n, "alt"))
+	if shown || strings.Count(alt, " ")+1 >= sentence {
+		n.AppendChild(&html.Node{Type: html.TextNode, Data: p.seen(alt, shown)})
+	}
+	return shown
+}
+
+func layoutOf(s style) layout {
+	if len(s) == 0 {
+		return layout{}
+	}
+	display := s.get("display")
+	return layout{
+		block:        display == "block" || display == "flex" || display == "grid" || display == "table",
+		spaced:       display == "inline-block" || display == "table-cell",
+		preformatted: strings.HasPrefix(s.get("white-space"), "pre"),
+		struck:       strings.Contains(s.get("text-decoration", "text-decoration-line"), "line-through"),
+	}
+}
+
+// dropPhoneCopies removes the phone's version of a block when the desktop's has
+// all of its text and links.
+func (p *page) dropPhoneCopies(doc *html.Node) {
+	if len(p.phoneOnly) == 0 {
+		return
+	}
+	copies := map[string]int{}
+	for n := range doc.Descendants() {
+		copies[content(n)]++
+	}
+	for _, block := range p.phoneOnly {
+		for n := range block.Descendants() {
+			copies[content(n)]--
+		}
+		copies[content(block)]--
+	}
+	for _, block := range p.phoneOnly {
+		isNew := func(n *html.Node) bool { return content(n) != "" && copies[content(n)] == 0 }
+		// A few characters, such as one figure, can recur by chance.
+		const minCopy = 8
+		if !isNew(block) && !slices.ContainsFunc(slices.Collect(block.Descendants()), isNew) && textLength(block) >= minCopy {
+			block.Parent.RemoveChild(block)
+		}
+	}
+}
+
+func content(n *html.Node) string {
+	if n.Type == html.TextNode {
+		return oneLine(n.Data)
+	}
+	return attribute(n, "href")
+}
+
+func textLength(parent *html.Node) int {
+	length := 0
+	for n := range parent.Descendants() {
+		if n.Type == html.TextNode {
+			length += len(strings.TrimSpace(n.Data))
+		}
+	}
+	return length
+}

@@ -1,0 +1,95 @@
+package mailtext
+
+import (
+	"iter"
+	"strings"
+)
+
+// plainlyComplete reports, without parsing the HTML, that text is no stub: it is
+// about as long as the text of the HTML, has a sample of its words, and has not
+// lost its links. False only means that a closer look is needed.
+func plainlyComplete(text, html string) bool {
+	const maxProbes, probesPerRun = 32, 4
+	if text == "" || isMarkup(text) || (!hasLink(text) && hasHyperlink(html)) {
+		return false
+	}
+	length, probes := 0, 0
+	for run := range textRuns(html) {
+		length += len(run)
+		limit := min(probes+probesPerRun, maxProbes)
+		for word := range strings.FieldsSeq(run) {
+			if probes == limit {
+				break
+			}
+			probes++
+			if !strings.Contains(word, "&") && !strings.Contains(text, word) {
+				return false
+			}
+		}
+	}
+	return probes > 0 && length <= len(text)+len(text)/4
+}
+
+// textRuns yields, roughly, the text between the tags of HTML.
+func textRuns(html string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := html; rest != ""; {
+			var run, tag string
+			run, rest, _ = strings.Cut(rest, "<")
+			if run = strings.TrimSpace(run); run != "" && !yield(run) {
+				return
+			}
+			tag, rest, _ = strings.Cut(rest, ">")
+			if hasPrefixFold(tag, "style") || hasPrefixFold(tag, "title") {
+				_, rest, _ = strings.Cut(rest, "</")
+				_, rest, _ = strings.Cut(rest, ">")
+			}
+		}
+	}
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+// isMarkup spots senders that put their HTML in the text part too.
+func isMarkup(text string) bool {
+	return hasPrefixFold(text, "<!doctype") || hasPrefixFold(text, "<html")
+}
+
+func hasLink(text string) bool { return strings.Contains(text, "://") }
+
+func hasHyperlink(html string) bool {
+	return hasLink(html) && (strings.Contains(html, "href") || strings.Contains(html, "HREF"))
+}
+
+// better returns the text part unless it is a stub. A stub is told by what it
+// lacks, so its language does not matter.
+func better(plain, rich Body) Body {
+	if rich.Text == "" && plain.Text != "" {
+		return plain
+	}
+	var have, want wording
+	have.add(plain.Text)
+	want.add(rich.Text)
+	lostLinks := !hasLink(plain.Text) && len(want.links) > 0
+	if plain.Text == "" || isMarkup(plain.Text) || lostLinks {
+		return rich
+	}
+	known := make(map[word]bool, len(have.words))
+	for _, w := range have.words {
+		known[w] = true
+	}
+	missing := 0
+	for _, w := range want.words {
+		if !known[w] {
+			missing++
+		}
+	}
+	// A pointer to a web version often shares a long footer with the HTML, so
+	// text with a link is held to a stricter share.
+	if missing*2 > len(want.words) || (hasLink(plain.Text) && missing >= 4 && missing*10 > len(want.words)) {
+		return rich
+	}
+	return plain
+}
