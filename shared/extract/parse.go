@@ -5,6 +5,7 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
 	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/office"
+	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/pdftext"
 )
 
 // parse runs the reader of a format. It may crash or never return, so only the child calls it.
@@ -20,7 +21,7 @@ func parse(format format, f File) (content.Content, error) {
 	case formatCalendar:
 		found = readCalendar(f)
 	case formatPDF:
-		err = office.ErrOtherArchive
+		found, err = pdftext.Read(f.Data)
 	default:
 		found, err = office.Read(f.Data)
 	}
