@@ -65,6 +65,12 @@ type term struct {
 	kind termKind
 }
 
+// isLowerCase reports whether a term is a word that a name would not usually have.
+func (t term) isLowerCase() bool {
+	first, _ := utf8.DecodeRuneInString(t.text)
+	return t.kind != addressTerm && unicode.IsLower(first) && !hasField(nameParticles, t.text)
+}
+
 // isAttribution recognises lines such as "On 2 May 2025, Ann <a@example.com>
 // wrote:". Every word must be part of a date, an address or the verb, except
 // for one short name.
@@ -118,7 +124,7 @@ func isName(terms []term, addressed bool) bool {
 			return false
 		case unicode.IsUpper(first):
 			upper++
-		case unicode.IsLower(first) && !hasField(nameParticles, t.text):
+		case t.isLowerCase():
 			lower++
 		}
 	}
@@ -169,95 +175,4 @@ func kindOf(text string) termKind {
 		return dateTerm
 	}
 	return unknownTerm
-}
-
-type field uint8
-
-const (
-	fromField field = iota + 1
-	dateField
-	toField
-	copyField
-	subjectField
-	replyToField
-	importanceField
-)
-
-// headerBlockLength recognises the From, Sent, To and Subject lines, with any
-// rule above them, that Outlook and others put before a quotation.
-func headerBlockLength(lines []line) int {
-	count := 0
-	if isRule(lines[0].content) || isOriginalMarker(lines[0].content) {
-		count++
-	}
-	ruled := count > 0
-	var values [importanceField + 1]string
-	var seen [importanceField + 1]bool
-	var previous field
-	const maxLines = 40
-	for ; count < min(len(lines), maxLines); count++ {
-		l := lines[count]
-		label, value := readField(l.content)
-		if label == 0 && previous != 0 && !l.opens && continuesAddresses(previous, lines[count-1].content, l.content) {
-			continue
-		}
-		// A blank line ends the block, unless the client spaces out every line.
-		if label == 0 || seen[label] || (l.opens && previous != 0 && !lines[count-1].opens) {
-			break
-		}
-		values[label], seen[label], previous = value, true, label
-	}
-	dated, addressed := hasDigit(values[dateField]), strings.Contains(values[fromField], "@")
-	if seen[fromField] && ((dated && addressed) || (seen[subjectField] && (dated || addressed || ruled))) {
-		return count
-	}
-	if ruled && count == 1 && isOriginalMarker(lines[0].content) {
-		return 1
-	}
-	return 0
-}
-
-func readField(content string) (field, string) {
-	const maxLabelBytes = 32
-	start := content[:min(len(content), maxLabelBytes)]
-	colon, width := strings.IndexByte(start, ':'), 1
-	if wide := strings.Index(start, "："); wide >= 0 && (colon < 0 || wide < colon) {
-		colon, width = wide, len("：")
-	}
-	if colon < 0 {
-		return 0, ""
-	}
-	return fieldLabels()[strings.ToLower(strings.Trim(content[:colon], "* \u00A0"))], content[colon+width:]
-}
-
-// continuesAddresses recognises the rest of a wrapped list of recipients.
-func continuesAddresses(label field, previous, next string) bool {
-	if label != toField && label != copyField && label != fromField {
-		return false
-	}
-	if !strings.Contains(next, "@") || !strings.ContainsAny(next[len(next)-1:], ">];,<") && strings.Contains(next, " ") && !strings.ContainsAny(next, ";<") {
-		return false
-	}
-	return strings.ContainsAny(previous, ";,<[") || strings.ContainsAny(next[:1], "<[")
-}
-
-func isOriginalMarker(content string) bool {
-	return strings.HasPrefix(content, "--") && hasPhrase(originalMarkers, strings.Trim(content, "- "))
-}
-
-// isForwardMarker recognises the line that mail clients put above forwarded mail.
-func isForwardMarker(content string) bool {
-	if strings.HasPrefix(content, attachedMessage) {
-		return true
-	}
-	if !strings.HasPrefix(content, "--") && !endsWithColon(content) {
-		return false
-	}
-	title := strings.Trim(content, "-:： \u00A0")
-	return hasPhrase(forwardMarkers, title) || hasPrefixFold(title, "forwarded ")
-}
-
-func hasPhrase(list, phrase string) bool {
-	const maxPhraseBytes = 80
-	return phrase != "" && len(phrase) <= maxPhraseBytes && strings.Contains(list, "|"+strings.ToLower(phrase)+"|")
 }

@@ -50,32 +50,6 @@ func Fold(thread []Entry) []string {
 	return texts
 }
 
-type span struct{ from, to int }
-
-func (s span) len() int { return s.to - s.from }
-
-type role uint8
-
-const (
-	authored     role = iota // the sender's own words
-	unmatched                // quoted, but found in no earlier message
-	repeated                 // quoted from an earlier message
-	introduction             // an attribution line or a quoted header block
-	decoration               // a quoted line that says nothing, such as a rule
-)
-
-// line is a line of a message that is not blank.
-type line struct {
-	content      string // without quote marks
-	bytes        span   // in the message, with quote marks
-	words, links span   // in the corpus
-	depth        int
-	origin       int // where a repeated line stood in the corpus
-	role         role
-	opens        bool // a paragraph
-	stays        bool // although it is repeated
-}
-
 // folder folds one message after another against the corpus of those before.
 type folder struct {
 	corpus
@@ -83,110 +57,9 @@ type folder struct {
 	lines  []line // of the current message
 }
 
-func (f *folder) split(text string) {
-	f.lines = f.lines[:0]
-	offset, opens := 0, true
-	for raw := range strings.Lines(text) {
-		content := strings.TrimLeft(raw, "> \t")
-		l := line{
-			content: strings.TrimSpace(content),
-			bytes:   span{offset, offset + len(strings.TrimSuffix(raw, "\n"))},
-			depth:   strings.Count(raw[:len(raw)-len(content)], ">"),
-			opens:   opens,
-		}
-		offset += len(raw)
-		if opens = l.content == ""; !opens {
-			f.addLine(&l)
-			f.lines = append(f.lines, l)
-		}
-	}
-}
-
-// classify gives each line its role.
-func (f *folder) classify() {
-	// Outlook and others quote without marks: all that follows the introduction.
-	unmarked := false
-	expected := nowhere
-	for i := 0; i < len(f.lines); i++ {
-		l := &f.lines[i]
-		quoted := l.depth > 0 || unmarked
-		if quoted && f.match(i, expected) {
-			if l.words.len() > 0 {
-				expected = l.origin + l.words.len()
-			}
-			// A short line of an introduction, such as "To: Ann", can match by chance.
-			if l.role == repeated && (i > 0 && f.lines[i-1].role == repeated || introductionLength(f.lines[i:]) == 0) {
-				continue
-			}
-		}
-		if l.role != repeated && isForwardMarker(l.content) {
-			return
-		}
-		if count := introductionLength(f.lines[i:]); count > 0 {
-			for j := range count {
-				f.lines[i+j].role = introduction
-			}
-			i += count - 1
-			unmarked = unmarked || (l.depth == 0 && i+1 < len(f.lines) && f.lines[i+1].depth == 0)
-			expected = nowhere
-		} else if quoted && l.role == authored {
-			l.role = unmatched
-		}
-	}
-}
-
-// match looks for a quoted line in the earlier messages.
-func (f *folder) match(i, expected int) bool {
-	l := &f.lines[i]
-	l.origin = nowhere
-	for _, link := range f.links[l.links.from:l.links.to] {
-		owner, known := f.linkOwners[link]
-		if !known {
-			return false
-		}
-		l.origin = f.starts[owner]
-	}
-	if l.words.len() == 0 {
-		l.role = repeated
-		if l.origin == nowhere {
-			l.role = decoration
-		}
-		return true
-	}
-	if l.origin = f.find(l.words, expected); l.origin == nowhere {
-		return false
-	}
-	l.role = repeated
-	// A jump in the middle of a sentence means that words were taken out.
-	if !l.opens && expected != nowhere && l.origin != expected && f.lines[i-1].role == repeated && f.lines[i-1].depth == l.depth {
-		if !f.lineStarts[expected] || !f.lineStarts[l.origin] {
-			l.stays, f.lines[i-1].stays = true, true
-		}
-	}
-	return true
-}
-
-// keepAroundEdits keeps the lines next to a changed one in its paragraph.
-func (f *folder) keepAroundEdits() {
-	for i, l := range f.lines {
-		if l.role != unmatched {
-			continue
-		}
-		near := func(j int) bool { return f.lines[j].role == repeated && f.lines[j].depth == l.depth }
-		for j := i - 1; j >= max(0, i-contextLines) && !f.lines[j+1].opens && near(j); j-- {
-			f.lines[j].stays = true
-		}
-		for j := i + 1; j < min(len(f.lines), i+1+contextLines) && !f.lines[j].opens && near(j); j++ {
-			f.lines[j].stays = true
-		}
-	}
-}
-
-func (l line) foldable() bool { return l.role >= repeated && !l.stays }
-func (l line) repeats() bool  { return l.role == repeated }
-
 // fold replaces each run of repeated lines, with its introductions, by a marker.
 func (f *folder) fold(text string) string {
+	f.keepCuts()
 	f.keepAroundEdits()
 	var out strings.Builder
 	copied := 0
@@ -219,13 +92,8 @@ func (f *folder) fold(text string) string {
 
 // narrow returns the part of a run that may fold, and text to put after its marker.
 func (f *folder) narrow(run span) (span, string) {
-	// An introduction goes with the quotation after it, so it stays if that does.
 	end := run.to
-	if end < len(f.lines) || slices.ContainsFunc(f.lines[run.from:end], func(l line) bool { return l.role == introduction }) {
-		for run.to > run.from && !f.lines[run.to-1].repeats() && (end < len(f.lines) || f.lines[run.to-1].role == introduction) {
-			run.to--
-		}
-	}
+	run = f.trimToRepeat(run)
 	lines := f.lines[run.from:run.to]
 	first := slices.IndexFunc(lines, line.repeats)
 	if first < 0 {
@@ -239,7 +107,7 @@ func (f *folder) narrow(run span) (span, string) {
 	}
 	last := lines[len(lines)-1]
 	whole := f.isWholeMessage(lines[first], last)
-	followed := run.to == end && end < len(f.lines)
+	followed := end < len(f.lines) && f.lines[run.to].role != introduction
 	inForeignQuote := (followed && f.lines[end].role != authored) ||
 		(first == 0 && run.from > 0 && f.lines[run.from-1].role != authored)
 	switch {
@@ -252,8 +120,8 @@ func (f *folder) narrow(run span) (span, string) {
 }
 
 func (f *folder) isWholeMessage(first, last line) bool {
-	return last.repeats() && f.starts[f.messageAt(first.origin)] == first.origin &&
-		(last.words.len() == 0 || f.words[last.origin+last.words.len()] == endOfMessage)
+	return f.starts[f.messageAt(first.origin)] == first.origin &&
+		(last.words.len() == 0 || f.words[last.end()] == endOfMessage)
 }
 
 // isAnswer reports whether the line after a quotation responds to it.
@@ -285,8 +153,14 @@ func (f *folder) leaveContext(run span) (span, string) {
 			break
 		}
 	}
+	return f.trimToRepeat(run), ""
+}
+
+// trimToRepeat ends a run at its last repeated line. An introduction goes with
+// the quotation after it, so it stays when that does.
+func (f *folder) trimToRepeat(run span) span {
 	for run.len() > 0 && !f.lines[run.to-1].repeats() {
 		run.to--
 	}
-	return run, ""
+	return run
 }

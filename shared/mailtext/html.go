@@ -36,7 +36,7 @@ func FromHTML(source string) (Body, error) {
 	if page.sheet.exhausted() {
 		return Body{}, errHTMLTangled
 	}
-	out := markdown{layouts: page.layouts, written: map[string]bool{}}
+	out := markdown{layouts: page.layouts, links: &links{written: map[string]bool{}, spare: len(source)}}
 	out.children(doc)
 	return Body{Text: out.String(), Hidden: page.hidden}, nil
 }
@@ -45,7 +45,7 @@ func FromHTML(source string) (Body, error) {
 // reopens every unclosed formatting tag in each later paragraph, which can turn
 // a few kilobytes into gigabytes.
 func multipliesWhenParsed(source string) bool {
-	const harmless, maxCopies, maxIdentical = 20_000_000, 2_000_000, 3
+	const harmless, maxCopies, maxIdentical, bytesPerNode = 20_000_000, 2_000_000, 3, 200
 	if strings.Count(source, "<")*len(source) < harmless {
 		return false
 	}
@@ -83,7 +83,7 @@ func multipliesWhenParsed(source string) bool {
 		for ; more; attributes++ {
 			_, _, more = tokens.TagAttr()
 		}
-		tag.size += attributes / 3
+		tag.size += attributes/3 + len(raw)/bytesPerNode
 		identical := 0
 		for _, other := range open {
 			if other == tag {

@@ -167,6 +167,8 @@ func ink(n *html.Node, s style, inherited paint) paint {
 	switch {
 	case value == "inherit" || value == "currentcolor":
 		return inherited
+	case value != "" && hasOnly(value, "0123456789abcdef"):
+		return paint{} // without its #, only some clients take it
 	case value != "":
 	case n.DataAtom == atom.A && attribute(n, "href") != "":
 		return paint{} // each client has its own colour for links

@@ -17,6 +17,9 @@ const (
 	maxParts = 1000
 )
 
+// RootID stands for the root part, whose own ID is empty.
+const RootID = "root"
+
 // Mail is one message, sorted into its body and its attachments.
 type Mail struct {
 	// Attachments can grow when the body is read: a body part that cannot be
@@ -28,7 +31,7 @@ type Mail struct {
 
 // Attachment is a part that is not read as the body.
 type Attachment struct {
-	ID        string // the part ID; "root" for the root part, whose ID is empty
+	ID        string // the part ID; RootID for the root part
 	Filename  string
 	MIMEType  string
 	ContentID string // without angle brackets
@@ -186,7 +189,7 @@ func (m *Mail) attach(part *gmail.MessagePart) {
 }
 
 func attachmentID(part *gmail.MessagePart) string {
-	return cmp.Or(part.PartId, "root")
+	return cmp.Or(part.PartId, RootID)
 }
 
 // Unfetched returns the body parts that Gmail left behind an attachmentId. The

@@ -16,8 +16,16 @@ type markdown struct {
 	layouts      map[*html.Node]layout
 	preformatted bool
 	struck       bool
-	pictures     int             // seen so far
-	written      map[string]bool // link targets
+	pictures     int // seen so far
+	links        *links
+}
+
+// links is the link targets written so far.
+type links struct {
+	written map[string]bool
+	// spare bounds the bytes spent on repeats: the parser copies an unclosed
+	// link into every paragraph after it.
+	spare int
 }
 
 func (m *markdown) children(parent *html.Node) {
@@ -86,6 +94,7 @@ func (m *markdown) element(n *html.Node) {
 	case atom.Br:
 		m.addLineBreak()
 	case atom.Hr:
+		m.breakLines(2) // right under a line of text, it would make that a heading
 		m.write("---")
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		m.lead = strings.Repeat("#", int(n.Data[1]-'0')) + " "
@@ -137,11 +146,12 @@ func (m *markdown) list(list *html.Node) {
 			m.breaks = 1
 		case atom.Ul, atom.Ol:
 			m.indented("  ", "  ", func() { m.styled(n) })
+			m.breaks = 1
 		default:
 			m.node(n)
 		}
 	}
-	m.breakLines(1)
+	m.breakLines(2)
 }
 
 // ordinal keeps lettered items lettered, since the text may refer to them.
@@ -170,16 +180,16 @@ func (m *markdown) link(n *html.Node) {
 	}
 	if start < 0 {
 		// A link with neither text nor picture cannot be seen.
-		if (m.pictures > pictures || n.DataAtom == atom.Area) && !m.written[target] {
+		if (m.pictures > pictures || n.DataAtom == atom.Area) && !m.links.written[target] {
 			m.apart(target)
-			m.written[target] = true
+			m.links.written[target] = true
 		}
 		return
 	}
 	label := m.out[start:]
 	switch {
 	case string(label) == target || string(label) == strings.TrimPrefix(target, "mailto:"):
-	case m.written[target] && len(target) > maxRepeatedTarget:
+	case m.links.written[target] && m.links.spare < 0:
 	case strings.Contains(target, " ") || strings.Count(target, "(") != strings.Count(target, ")"):
 		m.surround(start, "[", "](<"+target+">)")
 	case label[0] == '[' && m.pictures == pictures+1 && strings.IndexByte(string(label), ']') == len(label)-1:
@@ -187,12 +197,9 @@ func (m *markdown) link(n *html.Node) {
 	default:
 		m.surround(start, "[", "]("+target+")")
 	}
-	m.written[target] = true
+	m.links.written[target] = true
+	m.links.spare -= len(target)
 }
-
-// maxRepeatedTarget bounds the text: the parser copies an unclosed link into
-// every paragraph after it.
-const maxRepeatedTarget = 2000
 
 // linkTarget returns where a link leads, or nothing if it stays in the mail.
 func linkTarget(n *html.Node) string {

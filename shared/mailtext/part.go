@@ -48,10 +48,13 @@ func contentID(part *gmail.MessagePart) string {
 	return strings.Trim(Header(part, "Content-ID"), "<> \t")
 }
 
-// parameter returns one parameter of a header. Senders often break the syntax,
-// with an unquoted space or a repeated parameter, so it also reads them singly.
 func parameter(part *gmail.MessagePart, header, name string) string {
-	value := Header(part, header)
+	return parameterOf(Header(part, header), name)
+}
+
+// parameterOf returns one parameter of a header value. Senders often break the
+// syntax, with an unquoted space or a repeated parameter, so it also reads them singly.
+func parameterOf(value, name string) string {
 	if !strings.Contains(strings.ToLower(value), name) {
 		return ""
 	}

@@ -37,7 +37,7 @@ func (c *partCount) readPart(raw []byte, id, defaultType string, depth int) (*gm
 	if fields := strings.Fields(firstToken(Header(part, "Content-Type"))); len(fields) > 0 && strings.Contains(fields[0], "/") {
 		part.MimeType = fields[0]
 	}
-	part.Filename = decodeWords(cmp.Or(parameter(part, "Content-Disposition", "filename"), parameter(part, "Content-Type", "name")))
+	part.Filename = cmp.Or(filename(part, "Content-Disposition", "filename"), filename(part, "Content-Type", "name"))
 
 	var children [][]byte
 	if isMultipart(part.MimeType) {
@@ -64,6 +64,18 @@ func (c *partCount) readPart(raw []byte, id, defaultType string, depth int) (*gm
 		h.Value = decodeHeader(h.Name, h.Value)
 	}
 	return part, nil
+}
+
+// filename reads a name in any charset. The mime package drops an RFC 2231 value
+// unless it is labelled UTF-8, so the label is swapped and the bytes converted.
+func filename(part *gmail.MessagePart, header, name string) string {
+	value := Header(part, header)
+	before, after, extended := strings.Cut(value, "*=")
+	charset, rest, labelled := strings.Cut(after, "'")
+	if !extended || !labelled {
+		return decodeWords(parameterOf(value, name))
+	}
+	return string(toUTF8([]byte(parameterOf(before+"*=utf-8'"+rest, name)), charset))
 }
 
 // splitHeaders unfolds the headers and returns them with the body. Header

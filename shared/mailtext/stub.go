@@ -2,6 +2,7 @@ package mailtext
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -69,27 +70,39 @@ func better(plain, rich Body) Body {
 	if rich.Text == "" && plain.Text != "" {
 		return plain
 	}
-	var have, want wording
-	have.add(plain.Text)
-	want.add(rich.Text)
-	lostLinks := !hasLink(plain.Text) && len(want.links) > 0
-	if plain.Text == "" || isMarkup(plain.Text) || lostLinks {
+	if plain.Text == "" || isMarkup(plain.Text) {
 		return rich
 	}
-	known := make(map[word]bool, len(have.words))
-	for _, w := range have.words {
+	var text, html wording
+	text.add(plain.Text)
+	html.add(rich.Text)
+	missing, linked := countMissing(html.words, text.words), hasLink(plain.Text)
+	// A pointer to a web version often shares a long footer with the HTML, so
+	// text with a link is held to a stricter share.
+	if missing*2 > len(html.words) || (linked && missing >= 4 && missing*10 > len(html.words)) {
+		return rich
+	}
+	if linked || len(html.links) == 0 || !hasLink(rich.Text) {
+		return plain
+	}
+	// The text has lost its links, as it does when a sender just strips the tags.
+	if countMissing(text.words, html.words) == 0 {
+		return rich
+	}
+	links := slices.DeleteFunc(strings.Split(rich.Text, "\n"), func(line string) bool { return !hasLink(line) })
+	return join(plain, Body{Text: strings.Join(links, "\n"), Hidden: rich.Hidden})
+}
+
+func countMissing(words, from []word) int {
+	known := make(map[word]bool, len(from))
+	for _, w := range from {
 		known[w] = true
 	}
 	missing := 0
-	for _, w := range want.words {
+	for _, w := range words {
 		if !known[w] {
 			missing++
 		}
 	}
-	// A pointer to a web version often shares a long footer with the HTML, so
-	// text with a link is held to a stricter share.
-	if missing*2 > len(want.words) || (hasLink(plain.Text) && missing >= 4 && missing*10 > len(want.words)) {
-		return rich
-	}
-	return plain
+	return missing
 }

@@ -108,7 +108,7 @@ func (m *markdown) grid(rows []*html.Node) [][]string {
 }
 
 func (m *markdown) cellText(cell *html.Node, struck bool) string {
-	inner := markdown{layouts: m.layouts, written: m.written}
+	inner := markdown{layouts: m.layouts, links: m.links}
 	inner.styled(cell)
 	m.pictures += inner.pictures
 	if struck && len(inner.out) > 0 {
@@ -116,7 +116,8 @@ func (m *markdown) cellText(cell *html.Node, struck bool) string {
 	}
 	// Only a bar between spaces could pass for the edge of a cell. Others stay
 	// as they are, in links above all.
-	return strings.ReplaceAll(oneLine(inner.String()), " | ", ` \| `)
+	lines := strings.FieldsFunc(inner.String(), func(r rune) bool { return r == '\n' })
+	return strings.ReplaceAll(strings.Join(lines, "; "), " | ", ` \| `)
 }
 
 // dropEmptyColumns removes spacer columns, and widens the first row to head the rest.

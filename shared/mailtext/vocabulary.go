@@ -49,7 +49,7 @@ napisał napisała pisze napsal yazdı viết menulis написал напис�
 
 const (
 	unspacedDateCharacters = "年月日火水木金土曜周週星期一二三四五六天上下午前後时時分秒于於在년월일화수목금토요오전후님이"
-	nameParticles          = "van von der den de del da di du la le bin al y via"
+	nameParticles          = "van von der den de del da di du la le bin al y via mailto"
 
 	originalMarkers = "|original message|original|reply message|ursprüngliche nachricht|original-nachricht|originalnachricht|" +
 		"message d'origine|message original|mensaje original|mensagem original|messaggio originale|" +
