@@ -220,7 +220,7 @@ func (f Format) choose(value float64) (s section, showsSign bool) {
 		return s, false
 	}
 	wording := s.fill("")
-	return s, strings.ContainsAny(wording, "-−(") || s.condition == "" && index == 1 && wording != numeric[0].fill("")
+	return s, strings.ContainsAny(wording, "-−(") || numeric[0].condition == "" && index == 1 && wording != numeric[0].fill("")
 }
 
 func meets(value float64, condition string) bool {

@@ -175,7 +175,7 @@ func (w *workbook) display(cell *node) string {
 		return format.Text(cellString(cell.child("is")))
 	case value == "" && formula != nil && (kind != "str" || cell.child("v") == nil):
 		w.found.AddNote(noteFormulas)
-		return "=" + formula.text
+		return "=" + cmp.Or(formula.text, "(formula copied from a neighbour)")
 	case value == "":
 		return ""
 	}

@@ -3,11 +3,15 @@ package pdftext
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
 )
 
 // Distances, in ems.
@@ -15,14 +19,11 @@ const (
 	wordGap   = 0.14 // the narrowest gap that parts two words
 	cellGap   = 1.0  // the narrowest gap that parts two cells
 	spacedGap = 1.6  // the same where a space is drawn in it, as in justified text
+	bareGap   = 0.55 // the same where none is drawn, on a page that does draw its spaces
+	numberGap = 0.45 // and where such a gap is beside a number
 	sameLine  = 0.5  // how far a superscript may leave its line
 	overlap   = 0.5  // how far kerning and accents may step back
 )
-
-// A layout arranges text of one direction. Its y grows down the page.
-type layout struct {
-	borders []box // upright lines, from left to right
-}
 
 // A fragment is an unbroken piece of one line, or a finished block of several.
 type fragment struct {
@@ -68,24 +69,24 @@ func (l layout) fragments(glyphs []glyph) []fragment {
 
 // adjoins tells whether b continues a to its right.
 func (l layout) adjoins(a, b fragment) bool {
-	size := max(a.size, b.size)
+	small, large := min(a.size, b.size), max(a.size, b.size)
 	gap, widest := b.left-a.right, cellGap
-	if a.spaced {
+	switch {
+	case a.spaced:
 		widest = spacedGap
+	case l.drawsSpaces && (isDigit(a.glyphs[len(a.glyphs)-1].text) || isDigit(b.glyphs[0].text)):
+		widest = numberGap
+	case l.drawsSpaces:
+		widest = bareGap
 	}
-	if math.Abs(a.baseline-b.baseline) > size*sameLine || gap < -size*overlap || gap > min(a.size, b.size)*widest {
+	if math.Abs(a.baseline-b.baseline) > min(large*sameLine, small*0.8) || gap < -small*overlap || gap > small*widest {
 		return false
 	}
-	if gap < size*wordGap {
+	if gap < large*wordGap {
 		return true
 	}
-	i, _ := slices.BinarySearchFunc(l.borders, a.right, func(border box, x float64) int { return cmp.Compare(border.min.x, x) })
-	for ; i < len(l.borders) && l.borders[i].min.x <= b.left; i++ {
-		if middle := a.baseline - a.size/3; l.borders[i].min.y < middle && middle < l.borders[i].max.y {
-			return false
-		}
-	}
-	return true
+	_, _, bordered := l.bordersWithin(a, a.right, b.left)
+	return !bordered
 }
 
 func (f *fragment) extend(other fragment) {
@@ -102,12 +103,12 @@ func isMark(text string) bool {
 
 // repeats tells a glyph that is drawn twice, to look bold or to cast a shadow.
 func repeats(a, b glyph) bool {
-	return a.text == b.text && math.Abs(a.at.x-b.at.x) < a.width/4 && math.Abs(a.at.y-b.at.y) < a.size/4
+	return a.text == b.text && math.Abs(a.at.x-b.at.x) < a.width/2 && math.Abs(a.at.y-b.at.y) < a.size/4
 }
 
 // text spells a fragment out, with spaces where it has gaps.
 func (f fragment) text() string {
-	var glyphs []glyph
+	glyphs := make([]glyph, 0, len(f.glyphs))
 	for _, g := range f.glyphs {
 		if last := len(glyphs) - 1; last >= 0 && isMark(g.text) {
 			glyphs[last].text += g.text
@@ -130,11 +131,24 @@ func (f fragment) text() string {
 				pieces = append(pieces, "^") // or ten squared would read as 102
 			}
 		}
+		if g.struck && (i == 0 || !glyphs[i-1].struck) {
+			pieces = append(pieces, "~~")
+		}
 		pieces = append(pieces, g.text)
+		if g.struck && (i == len(glyphs)-1 || !glyphs[i+1].struck) {
+			pieces = append(pieces, "~~")
+		}
 	}
 	toLogicalOrder(pieces)
-	return norm.NFC.String(strings.Join(strings.Fields(strings.Join(pieces, "")), " "))
+	text := norm.NFC.String(content.Squeeze(strings.Join(pieces, "")))
+	if strings.Count(text, ".") > 4 {
+		text = dotLeader().ReplaceAllLiteralString(text, " ... ")
+	}
+	return strings.TrimSpace(text)
 }
+
+// dotLeader matches the dots that lead the eye to a page number or a price.
+var dotLeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( ?\.){5,} ?`) })
 
 // tracking returns the gap, in ems, that every letter of a spaced-out heading keeps.
 func tracking(glyphs []glyph) float64 {

@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
 )
 
 // A page is everything that a page's commands and annotations put on it.
@@ -90,84 +87,6 @@ func (p *page) looksScanned() bool {
 	return len(p.glyphs) < stampLength && fullPageImage && !recognised
 }
 
-func (p *page) addAnnotation(annotation value) {
-	const hiddenFlag, noViewFlag = 1 << 1, 1 << 5
-	area, ok := boxOf(annotation.key("Rect"))
-	if !ok || int(annotation.key("F").float())&(hiddenFlag|noViewFlag) != 0 {
-		return
-	}
-	switch annotation.key("Subtype").name() {
-	case "Link":
-		p.addLink(area, annotation.key("A").key("URI").text())
-	case "Widget":
-		p.place(area, fieldEntry(annotation))
-	case "FreeText":
-		p.place(area, annotation.key("Contents").text())
-	case "Popup":
-	default:
-		if comment := content.Squeeze(annotation.key("Contents").text()); comment != "" {
-			p.remarks = append(p.remarks, "Comment: "+comment)
-		}
-	}
-}
-
-func (p *page) addLink(area box, address string) {
-	if address == "" {
-		return
-	}
-	var label strings.Builder
-	for _, g := range p.glyphs {
-		if area.near(point{g.at.x + g.width/2, g.at.y + g.size/4}, 0) {
-			label.WriteString(g.text)
-		}
-	}
-	text := content.Squeeze(label.String())
-	link := content.Link(text, address)
-	if text == "" {
-		link = address
-	}
-	if remark := "Link: " + link; link != text && !slices.Contains(p.remarks, remark) {
-		p.remarks = append(p.remarks, remark)
-	}
-}
-
-// fieldEntry returns what has been entered in a form field.
-func fieldEntry(widget value) string {
-	const passwordFlag, pushButtonFlag = 1 << 13, 1 << 16
-	entry := widget.inherited("V")
-	switch kind := widget.inherited("FT").name(); {
-	case int(widget.inherited("Ff").float())&(passwordFlag|pushButtonFlag) != 0:
-		return ""
-	case kind == "Btn" && cmp.Or(widget.key("AS").name(), entry.name(), "Off") == "Off":
-		return "☐"
-	case kind == "Btn":
-		return "☒"
-	case kind == "Sig" && entry.exists():
-		return "[signed]"
-	}
-	var choices []string
-	for _, choice := range entry.items() {
-		shown := choice.text()
-		for _, option := range widget.inherited("Opt").items() {
-			if pair := option.items(); len(pair) == 2 && pair[0].text() == choice.text() {
-				shown = pair[1].text()
-			}
-		}
-		choices = append(choices, shown)
-	}
-	return strings.Join(choices, ", ")
-}
-
-// place puts text on the first line of an area, so that it is read beside its label.
-func (p *page) place(area box, text string) {
-	const size = 10
-	if text = content.Squeeze(text); text != "" {
-		baseline := area.max.y - min(area.height()/2, size) - size/3.0
-		width := min(area.width(), float64(utf8.RuneCountInString(text))*size/2)
-		p.glyphs = append(p.glyphs, glyph{text: text, at: point{area.min.x + 2, baseline}, width: width, size: size})
-	}
-}
-
 // text lays out the text of each direction on its own, the most common first.
 func (p *page) text() string {
 	counts := map[int]int{}
@@ -178,20 +97,16 @@ func (p *page) text() string {
 
 	var parts []string
 	for _, angle := range angles {
-		var l layout
-		for _, rule := range p.rules {
-			if r := boxAround(rule.min.turned(angle), rule.max.turned(angle)); r.width() < 1 && r.height() > 4 && angle%90 == 0 {
-				l.borders = append(l.borders, r)
-			}
-		}
-		slices.SortFunc(l.borders, func(a, b box) int { return cmp.Compare(a.min.x, b.min.x) })
+		l := newLayout(p.rules, angle)
 		glyphs := make([]glyph, 0, counts[angle])
 		for _, g := range p.glyphs {
 			if g.angle == angle {
 				g.at = g.at.turned(angle)
+				g.struck = l.strikes(g)
 				glyphs = append(glyphs, g)
 			}
 		}
+		l.drawsSpaces = slices.ContainsFunc(glyphs, func(g glyph) bool { return g.text == " " })
 		parts = append(parts, l.arrange(l.fragments(glyphs)))
 	}
 	parts = append(parts, strings.Join(p.remarks, "\n"))

@@ -11,7 +11,8 @@ type glyph struct {
 	at      point // where its baseline starts
 	width   float64
 	size    float64
-	angle   int  // of its baseline, in degrees
+	angle   int // of its baseline, in degrees
+	struck  bool
 	inkless bool // white or not painted, so it only shows on top of something else
 }
 
@@ -20,6 +21,7 @@ type graphicsState struct {
 	transform matrix
 	tinted    bool // the fill colour space counts ink, not light
 	white     bool
+	clear     bool // the fill is fully transparent
 	font      *font
 	size      float64
 	charSpace float64
@@ -90,6 +92,10 @@ func (p *painter) runGraphics(operator []byte, args operands) {
 		p.white = all(1)
 	case "k":
 		p.white = all(0)
+	case "gs":
+		if opacity := p.resources.key("ExtGState").key(args.name(0)).key("ca"); opacity.exists() {
+			p.clear = opacity.float() == 0
+		}
 	case "cs":
 		p.white, p.tinted = false, !p.isLightSpace(args.name(0))
 	case "sc", "scn":
@@ -126,7 +132,7 @@ func (p *painter) isLightSpace(name string) bool {
 }
 
 func (p *painter) paintPath(fillOnly bool) {
-	if len(p.path) == 0 || fillOnly && p.white {
+	if len(p.path) == 0 || fillOnly && (p.white || p.clear) {
 		return
 	}
 	const thickestRule = 3

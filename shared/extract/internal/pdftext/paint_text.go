@@ -70,7 +70,7 @@ func (p *painter) show(args operands) {
 	template := glyph{
 		size:    math.Abs(p.size) * p.font.em * math.Hypot(toPage[2], toPage[3]),
 		angle:   angleOf((ahead.x-origin.x)*forward, (ahead.y-origin.y)*forward),
-		inkless: p.mode == invisible || p.mode == clipOnly || p.mode == filled && p.white,
+		inkless: p.mode == invisible || p.mode == clipOnly || p.mode == filled && (p.white || p.clear),
 	}
 
 	pen := 0.0

@@ -63,8 +63,8 @@ func Read(data []byte) (content.Content, error) {
 	if catalog.key("Names").key("EmbeddedFiles").exists() {
 		d.found.AddNote("Files embedded in the PDF are not included.")
 	}
-	if catalog.key("AcroForm").key("XFA").exists() {
-		d.found.AddNote("The PDF is an XFA form, whose entries may be missing.")
+	if catalog.key("AcroForm").key("XFA").exists() && len(catalog.key("AcroForm").key("Fields").items()) == 0 {
+		d.found.AddNote("The PDF is an XFA form, whose content only Adobe Reader can show.")
 	}
 	return d.found, nil
 }

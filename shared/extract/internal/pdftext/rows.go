@@ -55,7 +55,7 @@ func (l layout) rows(fragments []fragment) []row {
 				break
 			}
 		}
-		rows = append(rows, l.joinCells(fragments[:length]))
+		rows = append(rows, l.widen(l.joinCells(fragments[:length])))
 		fragments = fragments[length:]
 	}
 	return rows
@@ -67,16 +67,34 @@ func (l layout) joinCells(fragments []fragment) row {
 	cells := row{fragments[0]}
 	for _, next := range fragments[1:] {
 		last := &cells[len(cells)-1]
-		switch {
-		case repeats(last.glyphs[0], next.glyphs[0]) && last.text() == next.text():
-		case l.adjoins(*last, next), len(fragments) == 2 && len(last.glyphs) < 8 && isListMarker(last.text()):
+		marker := len(fragments) == 2 && len(last.glyphs) < 8 && isListMarker(last.text())
+		leaderDot := next.glyphs[0].text == "." && len(next.glyphs) == 1
+		if marker || leaderDot || l.adjoins(*last, next) || fillsGap(*last, next) {
 			last.glyphs = append(last.glyphs, next.glyphs...)
 			last.extend(next)
-		default:
+		} else {
 			cells = append(cells, next)
 		}
 	}
 	return cells
+}
+
+// fillsGap tells a fragment that lies within another without covering different letters: the
+// characters that a second font supplies, or a shadow.
+func fillsGap(outer, inner fragment) bool {
+	if inner.left >= outer.right {
+		return false
+	}
+	for _, g := range inner.glyphs {
+		middle := g.at.x + g.width/2
+		covers := func(o glyph) bool {
+			return o.at.x < middle && middle < o.at.x+o.width && o.text != " " && !repeats(o, g)
+		}
+		if g.text != " " && slices.ContainsFunc(outer.glyphs, covers) {
+			return false
+		}
+	}
+	return true
 }
 
 // isListMarker tells a bullet, or a label such as "3." or "(a)".
