@@ -14,10 +14,11 @@ type Address struct{ Name, Email string }
 // header that names someone but has no address gives a Name with no Email.
 func Addresses(header string) []Address {
 	var list addressList
-	for rest := header; rest != ""; {
-		rest = list.read(rest)
+	list.readAll(header)
+	if strings.Contains(list.unclosed, `"`) {
+		list = addressList{oddQuote: true}
+		list.readAll(header)
 	}
-	list.endMailbox()
 	if list.found == nil && list.carried != "" {
 		return []Address{{Name: list.carried}}
 	}
@@ -31,6 +32,7 @@ type addressList struct {
 	comment  string
 	carried  string // words before a comma that had no address: Doe, Jane <j@example.com>
 	adjacent bool   // no space stands between the last word and the next token
+	oddQuote bool   // one quote of the header has no partner
 	unclosed string // closing delimiters that the rest of the header lacks
 }
 
@@ -38,6 +40,13 @@ type addressWord struct {
 	text    []byte // without quotes
 	raw     []byte
 	address bool // has an @ outside quotes
+}
+
+func (l *addressList) readAll(header string) {
+	for header != "" {
+		header = l.read(header)
+	}
+	l.endMailbox()
 }
 
 // read consumes one token and returns what follows it.
@@ -56,9 +65,11 @@ func (l *addressList) read(s string) string {
 			return rest
 		}
 	case '"':
-		// A quote that was never closed pairs with the one that opens the next name.
 		inside, rest, ok := l.enclosed(s, '"')
-		if stray := strings.Contains(inside, "@") && rest != "" && isASCIIWordByte(rest[0]); ok && !stray {
+		// A quote that was never closed pairs with the one that opens the next name.
+		if l.oddQuote && strings.Contains(inside, "@") {
+			l.oddQuote = false
+		} else if ok {
 			l.addWord(unescape(inside), s[:len(s)-len(rest)], false)
 			return rest
 		}
@@ -75,6 +86,8 @@ func (l *addressList) read(s string) string {
 		end := strings.IndexAny(s[1:], " \t\r\n,;:()<>\"@") + 1
 		if end == 0 {
 			end = len(s)
+		} else if s[end-1:end+1] == `\"` {
+			end++ // an escaped quote opens nothing
 		}
 		l.addWord(s[:end], s[:end], s[0] == '@')
 		return s[end:]

@@ -48,7 +48,9 @@ func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 func endsWithColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
 
-func endsAttribution(s string) bool { return endsWithColon(s) || strings.HasSuffix(s, ">") }
+func endsAttribution(s string) bool {
+	return endsWithColon(s) || strings.HasSuffix(s, ">") || strings.HasSuffix(s, " ---") || strings.HasSuffix(s, " ----")
+}
 
 type termKind uint8
 
@@ -90,6 +92,8 @@ func isAttribution(text string) bool {
 	switch {
 	case count[unknownTerm] > 0 || !isName(terms[name.from:name.to], addressed):
 		return false
+	case strings.HasSuffix(text, "-"):
+		return dated && verb // "---- On 2 May 2025 Ann wrote ----"
 	case !endsWithColon(text):
 		return dated && addressed && terms[0].kind == numberTerm // "2012/4/2 Ann <a@example.com>"
 	default:
@@ -106,6 +110,13 @@ func nameSpan(terms []term) span {
 	to := from
 	for to < len(terms) && terms[to].kind != addressTerm && terms[to].kind != verbTerm {
 		to++
+	}
+	if hasField("a ha", terms[to-1].text) {
+		to-- // "a écrit", "ha scritto"
+	}
+	// A word of the vocabulary just before a lower-case name may belong to a sentence.
+	if before := max(0, from-1); terms[from].isLowerCase() && terms[before].kind == dateTerm && !hasField("am pm", terms[before].text) && terms[before].isLowerCase() {
+		from = before
 	}
 	return span{from, to}
 }

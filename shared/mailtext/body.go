@@ -161,8 +161,8 @@ func (s source) body() (Body, error) {
 		return Body{}, s.err
 	case s.isHTML():
 		return FromHTML(s.text)
-	case strings.EqualFold(parameter(s.part, "Content-Type", "format"), "flowed"):
-		deleteSpace := strings.EqualFold(parameter(s.part, "Content-Type", "delsp"), "yes")
+	case strings.EqualFold(typeParameter(s.part, "format"), "flowed"):
+		deleteSpace := strings.EqualFold(typeParameter(s.part, "delsp"), "yes")
 		return fromPlain(unflow(s.text, deleteSpace)), nil
 	default:
 		return fromPlain(s.text), nil

@@ -17,19 +17,20 @@ const (
 // dropInvisible removes the characters that draw nothing. Hidden is set when
 // they could spell a message, not when they are mere padding.
 func dropInvisible(text string) Body {
-	start := 0
-	for start < len(text) && (text[start]-' ' < 0x5F || text[start] == '\n') {
-		start++
-	}
-	if start == len(text) {
+	if plainPrefix(text) == len(text) {
 		return Body{Text: text}
 	}
 	var out strings.Builder
 	out.Grow(len(text))
-	out.WriteString(text[:start])
-	previous, _ := utf8.DecodeLastRuneInString(" " + text[max(0, start-1):start])
+	previous := ' '
 	hidden, padding, selectors := false, false, 0
-	for rest := text[start:]; rest != ""; {
+	for rest := text; rest != ""; {
+		if !padding && plainPrefix(rest[:1]) > 0 {
+			n := plainPrefix(rest)
+			out.WriteString(rest[:n])
+			previous, rest, selectors = rune(rest[n-1]), rest[n:], 0
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
 		if isVariationSelector(r) {
@@ -54,6 +55,16 @@ func dropInvisible(text string) Body {
 		}
 	}
 	return Body{Text: out.String(), Hidden: hidden}
+}
+
+// plainPrefix counts the leading bytes that are printable ASCII or line breaks.
+func plainPrefix(text string) int {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' && text[i] != '\n' {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func isTag(r rune) bool    { return r >= firstTag && r <= cancelTag }
@@ -100,11 +111,30 @@ func flagTags(s string) string {
 
 // fromPlain cleans a text part. The first line keeps its indentation.
 func fromPlain(text string) Body {
-	body := dropInvisible(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+	body := dropInvisible(unixLines(text))
 	text = strings.TrimRightFunc(body.Text, unicode.IsSpace)
 	blank := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	body.Text = text[strings.LastIndexByte(text[:blank], '\n')+1:]
 	return body
+}
+
+func unixLines(text string) string {
+	if strings.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		end := strings.IndexByte(text, '\r')
+		if end < 0 {
+			out.WriteString(text)
+			return out.String()
+		}
+		out.WriteString(text[:end])
+		if text = text[end+1:]; !strings.HasPrefix(text, "\n") {
+			out.WriteByte('\n')
+		}
+	}
 }
 
 // unflow joins the soft line breaks of format=flowed text (RFC 3676).

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	maxFoldBytes = 2 << 20 // a longer message is left as it is
+	// A longer message is left as it is.
+	maxFoldBytes, maxFoldLines = 2 << 20, 50_000
 	// Fewer words than this recur by chance: a greeting, a sign-off.
 	minPartialWords = 12
 	// What stays of a quotation, to show what an answer or an edit refers to.
@@ -30,7 +31,7 @@ func Fold(thread []Entry) []string {
 	if len(thread) < 2 {
 		return texts
 	}
-	const bytesPerWord = 6
+	const bytesPerWord = 5
 	f := folder{thread: thread, corpus: corpus{
 		wording:    wording{words: make([]word, 0, size/bytesPerWord)},
 		lineStarts: make([]bool, 0, size/bytesPerWord),
@@ -39,7 +40,7 @@ func Fold(thread []Entry) []string {
 	}}
 	for i, text := range texts {
 		f.starts = append(f.starts, len(f.words))
-		if len(text) <= maxFoldBytes {
+		if len(text) <= maxFoldBytes && strings.Count(text, "\n") < maxFoldLines {
 			f.split(text)
 			f.classify()
 			texts[i] = f.fold(text)

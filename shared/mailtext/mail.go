@@ -163,7 +163,7 @@ func (s section) richest() []*gmail.MessagePart {
 // walkRelated reads the start part. Other parts with a Content-ID are resources
 // that the start part refers to, even when they hold text.
 func (m *Mail) walkRelated(part *gmail.MessagePart) []section {
-	start := strings.Trim(parameter(part, "Content-Type", "start"), "<>")
+	start := strings.Trim(typeParameter(part, "start"), "<>")
 	var sections []section
 	for _, child := range part.Parts {
 		id := contentID(child)

@@ -3,11 +3,12 @@ package mailtext
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"mime"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
+	"github.com/segmentio/asm/base64"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"google.golang.org/api/gmail/v1"
@@ -48,8 +49,8 @@ func contentID(part *gmail.MessagePart) string {
 	return strings.Trim(Header(part, "Content-ID"), "<> \t")
 }
 
-func parameter(part *gmail.MessagePart, header, name string) string {
-	return parameterOf(Header(part, header), name)
+func typeParameter(part *gmail.MessagePart, name string) string {
+	return parameterOf(Header(part, "Content-Type"), name)
 }
 
 // parameterOf returns one parameter of a header value. Senders often break the
@@ -90,9 +91,10 @@ func decode(part *gmail.MessagePart) (string, error) {
 		return "", errDamaged
 	}
 	if !isUTF8(data) {
-		data = toUTF8(data, parameter(part, "Content-Type", "charset"))
+		data = toUTF8(data, typeParameter(part, "charset"))
 	}
-	return string(data), nil
+	// Bodies are large, and nothing else refers to these bytes.
+	return unsafe.String(unsafe.SliceData(data), len(data)), nil
 }
 
 // isUTF8 also looks for the escape sequence of ISO-2022-JP, whose bytes are all

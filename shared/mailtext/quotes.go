@@ -36,19 +36,29 @@ func (f *folder) split(text string) {
 	f.lines = f.lines[:0]
 	offset, opens := 0, true
 	for raw := range strings.Lines(text) {
-		content := strings.TrimLeft(raw, "> \t")
+		content, depth := unquote(raw)
 		l := line{
-			content: strings.TrimSpace(content),
+			content: content,
 			bytes:   span{offset, offset + len(strings.TrimSuffix(raw, "\n"))},
-			depth:   strings.Count(raw[:len(raw)-len(content)], ">"),
+			depth:   depth,
 			opens:   opens,
 		}
 		offset += len(raw)
 		if opens = l.content == ""; !opens {
-			f.addLine(&l)
 			f.lines = append(f.lines, l)
+			f.addLine(&f.lines[len(f.lines)-1])
 		}
 	}
+}
+
+func unquote(line string) (content string, depth int) {
+	for line != "" && (line[0] == '>' || line[0] == ' ' || line[0] == '\t') {
+		if line[0] == '>' {
+			depth++
+		}
+		line = line[1:]
+	}
+	return strings.TrimSpace(line), depth
 }
 
 // classify gives each line its role. It stops at forwarded mail, which stays whole.
@@ -136,7 +146,8 @@ func (f *folder) keepCuts() {
 
 // keepAroundEdits keeps the lines next to a changed one in its paragraph.
 func (f *folder) keepAroundEdits() {
-	for i, l := range f.lines {
+	for i := range f.lines {
+		l := &f.lines[i]
 		if l.role != unmatched {
 			continue
 		}

@@ -41,7 +41,7 @@ func (c *partCount) readPart(raw []byte, id, defaultType string, depth int) (*gm
 
 	var children [][]byte
 	if isMultipart(part.MimeType) {
-		children = splitMultipart(body, parameter(part, "Content-Type", "boundary"))
+		children = splitMultipart(body, typeParameter(part, "boundary"))
 	}
 	if children == nil {
 		body = setBody(part, body)
@@ -150,7 +150,7 @@ func setBody(part *gmail.MessagePart, encoded []byte) []byte {
 	data, err := io.ReadAll(entity.Body)
 	part.Body.Size = int64(len(data))
 	isText := strings.HasPrefix(part.MimeType, "text/")
-	charset := parameter(part, "Content-Type", "charset")
+	charset := typeParameter(part, "charset")
 	// A text file that names no charset is left for its reader to judge.
 	if isText && (charset != "" || !isFile(part)) && (!isUTF8(data) || hasPrefixFold(charset, "utf-16")) {
 		data = toUTF8(data, charset)

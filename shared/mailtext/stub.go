@@ -17,6 +17,9 @@ func plainlyComplete(text, html string) bool {
 	length, probes := 0, 0
 	for run := range textRuns(html) {
 		length += len(run)
+		if probes == maxProbes {
+			continue
+		}
 		limit := min(probes+probesPerRun, maxProbes)
 		for word := range strings.FieldsSeq(run) {
 			if probes == limit {

@@ -31,23 +31,24 @@ type wording struct {
 
 func (t *wording) add(text string) {
 	for i := 0; i < len(text); {
-		c := text[i]
-		if !isASCIIWordByte(c) && c < utf8.RuneSelf {
-			// These change what a number means.
-			if c == '$' || c == '%' || ((c == '-' || c == '+') && isSign(text, i)) {
-				t.words = append(t.words, emptyWord.with(uint64(c)))
+		start, w := i, emptyWord
+		for ; i < len(text) && isASCIIWordByte(text[i]); i++ {
+			w = w.with(uint64(text[i]))
+		}
+		switch {
+		case i == len(text) || text[i] == ' ':
+			i++
+		case text[i] >= utf8.RuneSelf:
+			w, i = readWord(text, start)
+		case i > start && text[i] == ':':
+			if end, ok := t.readLink(text, start, i); ok {
+				w, i = emptyWord, end
+			}
+		case i == start:
+			if changesNumber(text, i) {
+				w = w.with(uint64(text[i]))
 			}
 			i++
-			continue
-		}
-		start := i
-		w, end := readWord(text, start)
-		i = end
-		if end < len(text) && text[end] == ':' {
-			if next, ok := t.readLink(text, start, end); ok {
-				i = next
-				continue
-			}
 		}
 		if w != emptyWord {
 			t.words = append(t.words, w)
@@ -58,8 +59,12 @@ func (t *wording) add(text string) {
 func isASCIIWordByte(c byte) bool { return (c|0x20)-'a' < 26 || isDigit(c) }
 func isDigit(c byte) bool         { return c-'0' < 10 }
 
-func isSign(text string, i int) bool {
-	return i+1 < len(text) && isDigit(text[i+1]) && (i == 0 || text[i-1] == ' ')
+// changesNumber reports whether the punctuation at i is a unit or a sign.
+func changesNumber(text string, i int) bool {
+	if text[i] == '-' || text[i] == '+' {
+		return i+1 < len(text) && isDigit(text[i+1]) && (i == 0 || text[i-1] == ' ')
+	}
+	return text[i] == '$' || text[i] == '%'
 }
 
 // readWord reads the word at start, or skips one character that is none. In
@@ -76,9 +81,8 @@ func readWord(text string, start int) (w word, end int) {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(text[end:])
-		alone := isUnspaced(r) || unicode.IsSymbol(r)
-		inWord := !isVariationSelector(r) && (unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsNumber(r))
-		if inWord && !alone {
+		inWord := unicode.IsLetter(r) || unicode.IsNumber(r) || (unicode.IsMark(r) && !isVariationSelector(r))
+		if inWord && !isUnspaced(r) {
 			w = w.with(uint64(r))
 			end += size
 			continue
