@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,8 @@ func readCalendar(f File) (found content.Content) {
 	defer func() { _ = recover() }() // the decoder panics on some malformed lines
 
 	var entries []string
-	decoder := ical.NewDecoder(strings.NewReader(tidy(found).Text))
+	decoder := ical.NewDecoder(strings.NewReader(withoutPadding(found.Text)))
+	// The decoder answers EOF for a calendar that is cut short too, so they are counted.
 	for begun := strings.Count(found.Text, "BEGIN:VCALENDAR"); begun > 0; begun-- {
 		calendar, err := decoder.Decode()
 		if err != nil {
@@ -35,6 +37,18 @@ func readCalendar(f File) (found content.Content) {
 		found.Text = strings.Join(entries, "\n")
 	}
 	return found
+}
+
+// withoutPadding drops blank lines and the spaces that end a line, except where the line is
+// folded: there they are part of the value.
+func withoutPadding(source string) string {
+	lines := slices.DeleteFunc(strings.Split(unixLines(source), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	for i, line := range lines {
+		if i == len(lines)-1 || !strings.ContainsAny(lines[i+1][:1], " \t") {
+			lines[i] = strings.TrimRight(line, " \t")
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func describeEntry(calendar *ical.Calendar, entry *ical.Component) string {

@@ -122,8 +122,7 @@ func tidy(c content.Content) content.Content {
 		c.AddNote(noteCut)
 	}
 	c.Text = strings.ToValidUTF8(c.Text, "?")
-	c.Text = strings.ReplaceAll(c.Text, "\r\n", "\n")
-	c.Text = strings.ReplaceAll(c.Text, "\r", "\n")
+	c.Text = unixLines(strings.ReplaceAll(c.Text, "\x00", ""))
 	if strings.TrimSpace(c.Text) == "" {
 		c.Text = ""
 		if c.Note == "" {
@@ -131,4 +130,8 @@ func tidy(c content.Content) content.Content {
 		}
 	}
 	return c
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

@@ -48,8 +48,6 @@ func identify(f File) (format, string) {
 		switch name := kind.String(); name {
 		case "image/png", "image/jpeg", "image/gif", "image/webp":
 			return formatImage, name
-		case "application/pdf":
-			return formatPDF, name
 		case "application/zip":
 			return formatZip, bareType(sniffed)
 		case "application/x-ole-storage":
@@ -59,13 +57,16 @@ func identify(f File) (format, string) {
 		}
 	}
 
-	// Some servers and scanners put a few lines before a PDF's header.
+	// Some servers and scanners put a few lines before a PDF's header, but mail and notes can quote one too.
 	calledPDF := extension == ".pdf" || declared == "application/pdf"
-	if calledPDF && bytes.Contains(head, []byte("%PDF-")) {
+	if before, _, found := bytes.Cut(head, []byte("%PDF-")); found && (calledPDF || len(bytes.Trim(before, "\uFEFF \t\r\n")) == 0) {
 		return formatPDF, "application/pdf"
 	}
 	if text := decode(head, f.ContentType).Text; isText(text) {
 		return identifyText(text, extension, declared)
+	}
+	if sniffed.Is("application/pdf") {
+		return formatPDF, "application/pdf"
 	}
 	if !sniffed.Is(octetStream) {
 		return formatUnknown, bareType(sniffed)
@@ -80,7 +81,6 @@ func identify(f File) (format, string) {
 const encryptedPackage = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e\x00"
 
 func identifyText(head, extension, declared string) (format, string) {
-	sniffed := bareType(mimetype.Detect([]byte(head)))
 	switch extension {
 	case ".csv":
 		return formatText, "text/csv"
@@ -97,6 +97,7 @@ func identifyText(head, extension, declared string) (format, string) {
 	case ".ics":
 		return formatCalendar, "text/calendar"
 	}
+	sniffed := sniffText(head)
 	for _, kind := range []string{declared, sniffed} {
 		switch kind {
 		case "text/html", "application/xhtml+xml":
@@ -110,10 +111,18 @@ func identifyText(head, extension, declared string) (format, string) {
 	if strings.HasPrefix(declared, "text/") {
 		return formatText, declared
 	}
-	if sniffed == octetStream {
-		return formatText, "text/plain"
-	}
 	return formatText, sniffed
+}
+
+// sniffText ignores the signatures of binary formats, which text can begin with by chance.
+func sniffText(head string) string {
+	sniffed := mimetype.Detect([]byte(head))
+	for kind := sniffed; kind != nil; kind = kind.Parent() {
+		if kind.Is("text/plain") {
+			return bareType(sniffed)
+		}
+	}
+	return "text/plain"
 }
 
 // isText allows a stray control character, as logs and old exports have them.
@@ -124,7 +133,7 @@ func isText(head string) bool {
 			controls++
 		}
 	}
-	return controls <= len(head)/100
+	return controls <= max(len(head)/100, 1)
 }
 
 func bareType(m *mimetype.MIME) string {

@@ -24,6 +24,9 @@ func readHTML(f File) (content.Content, error) {
 // readMail gives an attached message's main headers, its body and the names of its attachments.
 func readMail(f File) (content.Content, error) {
 	raw := bytes.TrimLeft(f.Data, "\uFEFF \t\r\n")
+	if !bytes.Contains(raw, []byte("\n")) {
+		raw = []byte(unixLines(string(raw)))
+	}
 	if bytes.HasPrefix(raw, []byte("From ")) { // the separator line of a mailbox file
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
 	}

@@ -149,7 +149,7 @@ func (f Format) Text(value string) string {
 		return value
 	}
 	last := f.sections[len(f.sections)-1]
-	if !last.has(placeholder) {
+	if hides := len(f.sections) == 4 && len(last.tokens) == 0; !hides && !last.has(placeholder) {
 		return value
 	}
 	return last.fill(value)

@@ -172,7 +172,7 @@ func (w *workbook) display(cell *node) string {
 	kind := cell.attr("t")
 	switch formula := cell.child("f"); {
 	case kind == "inlineStr":
-		return format.Text(cellString(cell.child("is")))
+		return w.text(format, cellString(cell.child("is")))
 	case value == "" && formula != nil && (kind != "str" || cell.child("v") == nil):
 		w.found.AddNote(noteFormulas)
 		return "=" + cmp.Or(formula.text, "(formula copied from a neighbour)")
@@ -187,9 +187,9 @@ func (w *workbook) display(cell *node) string {
 			w.damage = strconv.ErrRange
 			return ""
 		}
-		return format.Text(w.strings[index])
+		return w.text(format, w.strings[index])
 	case "str":
-		return format.Text(unescapeCell(value))
+		return w.text(format, unescapeCell(value))
 	case "b":
 		if value == "1" || value == "true" {
 			return "TRUE"
@@ -204,6 +204,12 @@ func (w *workbook) display(cell *node) string {
 	}
 	shown := format.Number(value, w.from1904)
 	w.found.Hidden = w.found.Hidden || shown == "" && value != "0" // the format ";;;" hides a value
+	return shown
+}
+
+func (w *workbook) text(format numfmt.Format, value string) string {
+	shown := format.Text(value)
+	w.found.Hidden = w.found.Hidden || shown == "" && value != ""
 	return shown
 }
 
