@@ -62,6 +62,9 @@ func (i *Identity) HasAny(scopes ...string) bool {
 	return slices.ContainsFunc(scopes, func(scope string) bool { return slices.Contains(i.Scopes, scope) })
 }
 
+// MetadataOnly reports whether the token has the scope with which Gmail refuses queries and bodies.
+func (i *Identity) MetadataOnly() bool { return i.HasAny(ScopeMetadata) }
+
 func pseudonym(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])

@@ -87,3 +87,21 @@ func skip(text string, characters int) (string, error) {
 	}
 	return "", nil
 }
+
+// Bytes is Text for binary data, with offsets in bytes. Pieces are cut at
+// multiples of three, so their base64 can be decoded apart or joined.
+func (b Budget) Bytes(data []byte, offset int, put func(piece []byte, nextOffset int) any) (bool, error) {
+	if offset > len(data) {
+		return false, failure.Invalidf("offset %d is past the end: there are %d bytes. Use the nextOffset of the previous result.", offset, len(data))
+	}
+	rest := data[offset:]
+	build := func(triples int) any {
+		if 3*triples >= len(rest) {
+			return put(rest, 0)
+		}
+		return put(rest[:3*triples], offset+3*triples)
+	}
+	triples := b.Most(min((len(rest)+2)/3, int(b)/4), build)
+	result := build(triples)
+	return triples > 0 || (len(rest) == 0 && b.Fits(result)), nil
+}

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"runtime/debug"
 )
 
 // Kind classifies a failure. Its value is the outcome in the log line.
@@ -33,7 +33,7 @@ const (
 type Error struct {
 	Kind    Kind
 	Message string
-	RetryAt time.Time // when Kind is Quota
+	Stack   string // of a panic; unlike Message, it may be logged
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -61,6 +61,25 @@ func From(err error) *Error {
 		return New(Canceled, "The call was canceled.")
 	default:
 		return New(Internal, "The server failed unexpectedly. Try again; if it persists, tell its operator.")
+	}
+}
+
+// After puts what was already done in front of a failure's message. It passes any other error on.
+func After(err error, done string) error {
+	if cause, ok := errors.AsType[*Error](err); ok {
+		return New(cause.Kind, "%s %s", done, cause.Message)
+	}
+	return err
+}
+
+// Recover, when deferred, turns a panic into a failure. Outside the HTTP
+// handler's own goroutine a panic would end the process. Its value may hold
+// mail, so only the stack is kept.
+func Recover(err *error) {
+	if recover() != nil {
+		crash := From(errors.New("panic"))
+		crash.Stack = string(debug.Stack())
+		*err = crash
 	}
 }
 

@@ -73,7 +73,8 @@ func classify(response *http.Response, body []byte) (*failure.Error, retryable) 
 		return failure.New(failure.Quota, "The project's daily Gmail quota is spent. Try again tomorrow."), retryNone
 	case limited:
 		if at, ok := quotaReturns(e); ok {
-			return QuotaSpent(at), retryNone
+			return failure.New(failure.Quota,
+				"This account's Gmail quota is spent; the sign-in is fine. Try again after %s.", at.UTC().Format(time.RFC3339)), retryNone
 		}
 		return failure.New(failure.Unavailable, "Gmail is limiting this account's requests. Try again in a few seconds."), retryAny
 	case status == http.StatusNotFound:
@@ -107,11 +108,4 @@ func quotaReturns(e googleError) (time.Time, bool) {
 	}
 	spent := e.has("RATE_LIMIT_EXCEEDED") || (e.has("usageLimits") && e.has("rateLimitExceeded"))
 	return time.Now().Add(quotaWindow), spent
-}
-
-// QuotaSpent is the failure for quota that returns at the given time.
-func QuotaSpent(at time.Time) *failure.Error {
-	spent := failure.New(failure.Quota, "This account's Gmail quota is spent; the sign-in is fine. Try again after %s.", at.UTC().Format(time.RFC3339))
-	spent.RetryAt = at
-	return spent
 }

@@ -1,0 +1,140 @@
+package compose
+
+import (
+	"html"
+	"reflect"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	markdownhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+)
+
+// maxMarkdown bounds the converter, some of whose paths are worse than linear.
+const maxMarkdown = 256 << 10
+
+// Body is a stretch of mail in both of its forms. Every mail has an HTML form,
+// because Gmail hard-wraps mail that has none.
+type Body struct{ Text, HTML string }
+
+// NewBody completes a body from the forms that were given.
+func NewBody(text, htmlBody, markdown string) (Body, error) {
+	switch {
+	case markdown != "" && (text != "" || htmlBody != ""):
+		return Body{}, failure.Invalidf("markdownBody replaces the other body arguments; give it alone.")
+	case markdown != "":
+		return fromMarkdown(markdown)
+	case htmlBody == "":
+		return fromText(text), nil
+	case text == "":
+		return fromHTML(htmlBody)
+	}
+	return Body{Text: text, HTML: htmlBody}, nil
+}
+
+// Signature is a Gmail signature, marked as Gmail's own client marks it.
+func Signature(signatureHTML string) (Body, error) {
+	if strings.TrimSpace(signatureHTML) == "" {
+		return Body{}, nil
+	}
+	return fromHTML(`<div dir="auto" class="gmail_signature" data-smartmail="gmail_signature">` + signatureHTML + `</div>`)
+}
+
+func fromHTML(source string) (Body, error) {
+	readable, err := mailtext.FromHTML(source)
+	if err != nil {
+		return Body{}, failure.Invalidf("The HTML cannot be used: %v.", err)
+	}
+	return Body{Text: readable.Text, HTML: source}, nil
+}
+
+func fromText(text string) Body {
+	if text == "" {
+		return Body{}
+	}
+	return Body{Text: text, HTML: `<div dir="auto">` + textToHTML(text) + `</div>`}
+}
+
+// textToHTML escapes text and keeps its line breaks and indentation.
+func textToHTML(text string) string {
+	return strings.NewReplacer(
+		"\r\n ", "<br>&nbsp;", "\n ", "<br>&nbsp;", "\r\n", "<br>", "\n", "<br>", "  ", " &nbsp;", "\t", "&nbsp;&nbsp;&nbsp; ",
+	).Replace(html.EscapeString(text))
+}
+
+func fromMarkdown(markdown string) (Body, error) {
+	if len(markdown) > maxMarkdown {
+		return Body{}, failure.Invalidf("markdownBody is over %d KiB. Use body or htmlBody, or attach it.", maxMarkdown>>10)
+	}
+	// Without the two HTML parsers, text such as <name> is shown, not dropped.
+	withoutHTML := parser.NewParser(
+		parser.WithBlockParsers(except(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(except(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)
+	converter := goldmark.New(
+		goldmark.WithParser(withoutHTML),
+		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify),
+		goldmark.WithRendererOptions(markdownhtml.WithHardWraps()),
+	)
+	var converted strings.Builder
+	err := converter.Convert([]byte(markdown), &converted)
+	return Body{Text: markdown, HTML: `<div dir="auto">` + converted.String() + `</div>`}, err
+}
+
+func except(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
+	for _, candidate := range parsers {
+		if reflect.TypeOf(candidate.Value) != reflect.TypeOf(unwanted) {
+			kept = append(kept, candidate)
+		}
+	}
+	return kept
+}
+
+// Then returns the body followed by next.
+func (b Body) Then(next Body) Body {
+	if next == (Body{}) {
+		return b
+	}
+	text := next.Text
+	if b.Text != "" {
+		text = strings.TrimRight(b.Text, "\r\n") + "\n\n" + next.Text
+	}
+	end := max(strings.LastIndex(b.HTML, "</body>"), strings.LastIndex(b.HTML, "</BODY>"))
+	if end < 0 {
+		end = len(b.HTML)
+	}
+	return Body{Text: text, HTML: b.HTML[:end] + "<br>" + next.HTML + b.HTML[end:]}
+}
+
+// Includes reports whether the body already has other's words, however they are wrapped.
+func (b Body) Includes(other Body) bool {
+	return other.Text != "" && strings.Contains(words(b.Text), words(other.Text))
+}
+
+func words(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func (b Body) entity() *entity {
+	part := func(subtype, content string) *entity {
+		return leaf("text/"+subtype+"; charset=utf-8", "quoted-printable", []byte(content))
+	}
+	if b.HTML == "" {
+		return part("plain", b.Text)
+	}
+	return multipart("alternative", part("plain", b.Text), part("html", b.HTML))
+}
+
+// RenameImage changes the author's references to an inline image, and leaves those in a quote.
+func (b Body) RenameImage(contentID, renamed string) Body {
+	own, _, _ := strings.Cut(b.HTML, quoteOpening)
+	quote := b.HTML[len(own):]
+	for _, end := range referenceEnds {
+		own = strings.ReplaceAll(own, "cid:"+contentID+end, "cid:"+renamed+end)
+	}
+	return Body{Text: b.Text, HTML: own + quote}
+}

@@ -1,0 +1,161 @@
+package compose
+
+import (
+	"encoding/base64"
+	"mime"
+	"net/mail"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+)
+
+const (
+	// MaxRecipients is Gmail's limit for one message.
+	MaxRecipients = 500
+	maxHeaderText = 2000
+	maxAddress    = 254
+)
+
+// Address is a mailbox and its optional display name.
+type Address = mailtext.Address
+
+// CheckHeaderText refuses an argument that could not stand on one header line.
+func CheckHeaderText(argument, value string) error {
+	if strings.ContainsFunc(value, breaksHeader) {
+		return failure.Invalidf("%s must not contain a line break or a control character.", argument)
+	}
+	if utf8.RuneCountInString(value) > maxHeaderText {
+		return failure.Invalidf("%s is longer than %d characters.", argument, maxHeaderText)
+	}
+	return nil
+}
+
+func breaksHeader(r rune) bool {
+	return (unicode.IsControl(r) && r != '\t') || r == '\u2028' || r == '\u2029'
+}
+
+// OneLine flattens text that comes from other mail, and so cannot be refused.
+func OneLine(text string) string {
+	return strings.TrimSpace(strings.Join(strings.FieldsFunc(text, breaksHeader), " "))
+}
+
+// ParseAddresses reads the recipients of an argument. Each entry may itself be a list.
+func ParseAddresses(argument string, entries []string) ([]Address, error) {
+	var addresses []Address
+	for _, entry := range entries {
+		if strings.ContainsFunc(entry, breaksHeader) {
+			return nil, CheckHeaderText(argument, entry)
+		}
+		parsed := parseAddressList(entry)
+		for _, address := range parsed {
+			email, ok := checkedEmail(address.Address)
+			if !ok {
+				parsed = nil
+				break
+			}
+			addresses = append(addresses, Address{Name: address.Name, Email: email})
+		}
+		if len(parsed) == 0 {
+			return nil, failure.Invalidf("%s: %q is not an email address. Write name@example.com or Name <name@example.com>.", argument, failure.Clip(entry))
+		}
+		if len(addresses) > MaxRecipients {
+			return nil, failure.Invalidf("%s has more than %d recipients.", argument, MaxRecipients)
+		}
+	}
+	return addresses, nil
+}
+
+// parseAddressList also takes what people type and RFC 5322 forbids: semicolons
+// between addresses, a mailto: prefix, and an unquoted comma in a name.
+func parseAddressList(entry string) []*mail.Address {
+	entry = strings.TrimPrefix(strings.Trim(entry, " \t,;"), "mailto:")
+	for _, spelling := range []string{entry, strings.ReplaceAll(entry, ";", ",")} {
+		if list, err := mail.ParseAddressList(spelling); err == nil {
+			return list
+		}
+	}
+	name, bracketed, found := strings.Cut(entry, "<")
+	if address, err := mail.ParseAddress("<" + bracketed); found && err == nil && !strings.Contains(name, "@") {
+		return []*mail.Address{{Name: strings.TrimSpace(name), Address: address.Address}}
+	}
+	return nil
+}
+
+// checkedEmail returns an address with its domain in ASCII. It refuses local
+// parts that need quotes, which different parsers read differently.
+func checkedEmail(email string) (string, bool) {
+	local, domain, _ := strings.Cut(email, "@")
+	domain, err := idna.Punycode.ToASCII(domain)
+	email = local + "@" + domain
+	parsed, malformed := mail.ParseAddress(email)
+	return email, err == nil && malformed == nil && parsed.Address == email && parsed.Name == "" &&
+		strings.Contains(domain, ".") && len(email) <= maxAddress && !strings.Contains(email, "=?") && !strings.ContainsFunc(email, breaksHeader)
+}
+
+// SetAddresses replaces an address header.
+func (m *Mail) SetAddresses(header string, addresses []Address) error {
+	var formatted []string
+	for _, address := range addresses {
+		email, ok := checkedEmail(address.Email)
+		if !ok {
+			return failure.Invalidf("%q cannot be written to. Name the recipients yourself.", failure.Clip(address.Email))
+		}
+		if name := OneLine(address.Name); name != "" {
+			email = phrase(name) + " <" + email + ">"
+		}
+		formatted = append(formatted, email)
+	}
+	m.set(header, strings.Join(formatted, ", "))
+	return nil
+}
+
+// SetSubject replaces the subject.
+func (m *Mail) SetSubject(subject string) { m.set("Subject", encodeText(OneLine(subject))) }
+
+// RemoveHeaders removes every header of the given names.
+func (m *Mail) RemoveHeaders(names []string) {
+	for _, name := range names {
+		m.header.Del(name)
+	}
+}
+
+func (m *Mail) set(header, value string) {
+	if m.header.Del(header); value != "" {
+		m.header.Set(header, value)
+	}
+}
+
+// phrase writes a display name. Encoded words must stay outside quotes.
+func phrase(name string) string {
+	if encoded := encodeText(name); encoded != name {
+		return encoded
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
+}
+
+// encodeText makes text safe for a header. The standard encoder leaves all
+// ASCII alone, even what a reader would decode or a line cannot hold.
+func encodeText(text string) string {
+	const longestWord, bytesPerEncodedWord = 500, 39
+	tooLong := slices.ContainsFunc(strings.Split(text, " "), func(word string) bool { return len(word) > longestWord })
+	if !tooLong && !strings.Contains(text, "=?") && !strings.Contains(text, "  ") && !strings.Contains(text, "\t") &&
+		mime.BEncoding.Encode("utf-8", text) == text {
+		return text
+	}
+	var words []string
+	for text != "" {
+		end := min(bytesPerEncodedWord, len(text))
+		for end < len(text) && end > 1 && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		words = append(words, "=?utf-8?b?"+base64.StdEncoding.EncodeToString([]byte(text[:end]))+"?=")
+		text = text[end:]
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,63 @@
+package mailbox
+
+import (
+	"context"
+
+	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/compose"
+)
+
+// Revision is a change to a draft.
+type Revision struct {
+	Letter       // what it sets
+	ClearHeaders []string
+	ClearBody    bool
+	RemoveFiles  []string
+}
+
+// Revise fetches a draft and applies a revision. What the revision does not name stays byte for byte.
+func (m *Mailbox) Revise(ctx context.Context, draftID string, revision Revision) (Outgoing, error) {
+	var sender *gmail.SendAs
+	if revision.From != "" {
+		aliases, err := m.Aliases(ctx)
+		if err != nil {
+			return Outgoing{}, err
+		}
+		if sender, err = senderOf(revision.From, nil, aliases); err != nil {
+			return Outgoing{}, err
+		}
+	}
+	files, err := m.gather(ctx, revision.Files)
+	if err != nil {
+		return Outgoing{}, err
+	}
+
+	// The draft is read last, which leaves the least time for the person to change it meanwhile.
+	draft, err := m.Draft(ctx, draftID, Raw)
+	if err != nil {
+		return Outgoing{}, err
+	}
+	source, err := Decode(draft.Message.Raw)
+	if err != nil {
+		return Outgoing{}, err
+	}
+	mail, err := compose.Parse(source)
+	if err != nil {
+		return Outgoing{}, err
+	}
+
+	edit := compose.Edit{Add: files, Remove: revision.RemoveFiles}
+	if revision.ClearBody || revision.Body != (compose.Body{}) {
+		edit.Body = &revision.Body
+	}
+	if err := mail.Edit(edit); err != nil {
+		return Outgoing{}, err
+	}
+	mail.RemoveHeaders(revision.ClearHeaders)
+	if err := setHeaders(mail, revision.Letter, sender); err != nil {
+		return Outgoing{}, err
+	}
+	source, err = mail.Source()
+	return Outgoing{Source: source, ThreadID: draft.Message.ThreadId}, err
+}

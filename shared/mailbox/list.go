@@ -1,0 +1,131 @@
+package mailbox
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"google.golang.org/api/gmail/v1"
+	"google.golang.org/api/googleapi"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/query"
+)
+
+// Search selects mail. Drafts never match.
+type Search struct {
+	Query        string
+	IncludeTrash bool
+	LabelID      string
+}
+
+// Page is one page of a listing.
+type Page struct {
+	IDs      []string
+	Next     string
+	Estimate int64
+}
+
+// Folders reports whether the search reaches into the trash and spam.
+func (s Search) Folders() query.Folders {
+	folders := query.AskedFolders(s.Query)
+	folders.Trash = folders.Trash || s.IncludeTrash
+	return folders
+}
+
+// InFolders reports whether a message lies where a search with those folders looks.
+func InFolders(message *gmail.Message, folders query.Folders) bool {
+	return (folders.Trash || !slices.Contains(message.LabelIds, LabelTrash)) &&
+		(folders.Spam || !slices.Contains(message.LabelIds, LabelSpam))
+}
+
+// parameters words a listing for Gmail, leaving out what is empty: with the
+// metadata scope even an empty q is refused.
+func parameters(q string, size int, token string) []googleapi.CallOption {
+	options := []googleapi.CallOption{googleapi.QueryParameter("maxResults", strconv.Itoa(size))}
+	if q != "" {
+		options = append(options, googleapi.QueryParameter("q", q))
+	}
+	if token != "" {
+		options = append(options, googleapi.QueryParameter("pageToken", token))
+	}
+	return options
+}
+
+func (m *Mailbox) searchParameters(ctx context.Context, s Search, size int, token string) ([]googleapi.CallOption, error) {
+	q, err := query.NameLabels(s.Query, func(id string) (string, error) {
+		label, err := m.FindLabel(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		return label.Name, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Gmail has one switch for both folders, so the one not asked for is ruled out again.
+	folders := s.Folders()
+	if folders.Trash && !folders.Spam {
+		q = query.And("-in:spam", q)
+	} else if folders.Spam && !folders.Trash {
+		q = query.And("-in:trash", q)
+	}
+	if !m.account.MetadataOnly() {
+		q = query.And("-in:draft", q)
+	}
+
+	options := parameters(q, size, token)
+	if folders.Trash || folders.Spam {
+		options = append(options, googleapi.QueryParameter("includeSpamTrash", "true"))
+	}
+	if s.LabelID != "" {
+		options = append(options, googleapi.QueryParameter("labelIds", s.LabelID))
+	}
+	return options, nil
+}
+
+// ListThreads returns a page of the threads in which a message matches, newest first.
+func (m *Mailbox) ListThreads(ctx context.Context, s Search, size int, token string) (Page, error) {
+	options, err := m.searchParameters(ctx, s, size, token)
+	if err != nil {
+		return Page{}, err
+	}
+	list, err := m.users.Threads.List(me).Fields("threads/id,nextPageToken,resultSizeEstimate").Context(ctx).Do(options...)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Next: list.NextPageToken, Estimate: list.ResultSizeEstimate}
+	for _, thread := range list.Threads {
+		page.IDs = append(page.IDs, thread.Id)
+	}
+	return page, nil
+}
+
+// ListMessages returns a page of the matching messages, newest first.
+func (m *Mailbox) ListMessages(ctx context.Context, s Search, size int, token string) (Page, error) {
+	options, err := m.searchParameters(ctx, s, size, token)
+	if err != nil {
+		return Page{}, err
+	}
+	list, err := m.users.Messages.List(me).Context(ctx).Do(options...)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Next: list.NextPageToken, Estimate: list.ResultSizeEstimate}
+	for _, message := range list.Messages {
+		page.IDs = append(page.IDs, message.Id)
+	}
+	return page, nil
+}
+
+// ListDrafts returns a page of the drafts that match q.
+func (m *Mailbox) ListDrafts(ctx context.Context, q string, size int, token string) (Page, error) {
+	list, err := m.users.Drafts.List(me).Context(ctx).Do(parameters(q, size, token)...)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Next: list.NextPageToken}
+	for _, draft := range list.Drafts {
+		page.IDs = append(page.IDs, draft.Id)
+	}
+	return page, nil
+}

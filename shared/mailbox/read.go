@@ -1,0 +1,104 @@
+package mailbox
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+)
+
+// Detail is how much of a message to fetch. Full and Raw cost three times as much as Headers.
+type Detail struct {
+	format  string
+	headers []string
+}
+
+// The levels of detail.
+var (
+	Headers = Detail{"metadata", []string{"From", "To", "Cc", "Bcc", "Subject"}}
+	Full    = Detail{format: "full"}
+	Raw     = Detail{format: "raw"}
+)
+
+// With asks for more headers.
+func (d Detail) With(headers ...string) Detail {
+	return Detail{d.format, slices.Concat(d.headers, headers)}
+}
+
+// Message fetches one message.
+func (m *Mailbox) Message(ctx context.Context, id string, detail Detail) (*gmail.Message, error) {
+	message, err := m.users.Messages.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...).Context(ctx).Do()
+	return message, missingMessage(err, id)
+}
+
+// Thread fetches a thread's messages, oldest first, without its drafts.
+func (m *Mailbox) Thread(ctx context.Context, id string, detail Detail) (*gmail.Thread, error) {
+	thread, err := m.users.Threads.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...).Context(ctx).Do()
+	if err != nil {
+		return nil, missingThread(err, id)
+	}
+	thread.Messages = slices.DeleteFunc(thread.Messages, IsDraft)
+	return thread, nil
+}
+
+// Draft fetches one draft.
+func (m *Mailbox) Draft(ctx context.Context, id string, detail Detail) (*gmail.Draft, error) {
+	draft, err := m.users.Drafts.Get(me, id).Format(detail.format).Context(ctx).Do()
+	return draft, missingDraft(err, id)
+}
+
+// IsDraft reports whether a message is an unsent draft.
+func IsDraft(message *gmail.Message) bool { return slices.Contains(message.LabelIds, LabelDraft) }
+
+// Open sorts a Full message into body and attachments, and fetches any body
+// part that Gmail held back for its size.
+func (m *Mailbox) Open(ctx context.Context, message *gmail.Message) (*mailtext.Mail, error) {
+	mail, err := Parse(message)
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range mail.Unfetched() {
+		if err := m.Reserve(ctx, part.Body.Size, 0); err != nil {
+			return nil, err
+		}
+		body, err := m.users.Messages.Attachments.Get(me, message.Id, part.Body.AttachmentId).Context(ctx).Do()
+		if err != nil {
+			return nil, err
+		}
+		part.Body.Data = body.Data
+	}
+	return mail, nil
+}
+
+// Parse is Open for a caller that needs only the attachments.
+func Parse(message *gmail.Message) (*mailtext.Mail, error) {
+	mail, err := mailtext.Parse(message.Payload)
+	if err != nil {
+		return nil, failure.Invalidf("Message %s cannot be read: %v. Its RAW format gives the source.", message.Id, err)
+	}
+	return mail, nil
+}
+
+// Decode reads Gmail's base64url, with or without padding.
+func Decode(data string) ([]byte, error) {
+	return base64.RawURLEncoding.DecodeString(strings.TrimRight(data, "="))
+}
+
+// Addresses reads every header of the given name: a message may repeat To or Cc.
+func Addresses(message *gmail.Message, name string) []mailtext.Address {
+	if message.Payload == nil {
+		return nil
+	}
+	var addresses []mailtext.Address
+	for _, header := range message.Payload.Headers {
+		if strings.EqualFold(header.Name, name) {
+			addresses = append(addresses, mailtext.Addresses(header.Value)...)
+		}
+	}
+	return addresses
+}

@@ -1,0 +1,147 @@
+// Package query prepares Gmail search queries: it pins dates to a time zone and
+// finds out which folders a query asks for.
+package query
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// term is an operator and its value, such as after:2026/11/05, with its place in the query.
+type term struct {
+	operator   string // in lower case
+	value      string // without quotes
+	negated    bool
+	start, end int // from the operator to the end of the value
+}
+
+// terms finds the operators of a query. Text in quotes is not searched for them.
+func terms(query string) []term {
+	var found []term
+	negatedGroups := []bool{false}
+	for i := 0; i < len(query); {
+		negated := negatedGroups[len(negatedGroups)-1] != (i > 0 && query[i-1] == '-')
+		switch query[i] {
+		case '(', '{':
+			negatedGroups = append(negatedGroups, negated)
+		case ')', '}':
+			negatedGroups = negatedGroups[:max(1, len(negatedGroups)-1)]
+		case ' ', '\t', '\r', '\n', '-':
+		default:
+			end := wordEnd(query, i)
+			if operator, value, ok := strings.Cut(query[i:end], ":"); ok && !strings.Contains(operator, `"`) {
+				found = append(found, term{strings.ToLower(operator), strings.Trim(value, `"`), negated, i, end})
+			}
+			i = end
+			continue
+		}
+		i++
+	}
+	return found
+}
+
+func wordEnd(query string, start int) int {
+	quoted := false
+	for i := start; i < len(query); i++ {
+		if query[i] == '"' {
+			quoted = !quoted
+		} else if !quoted && strings.IndexByte(" \t\r\n(){}", query[i]) >= 0 {
+			return i
+		}
+	}
+	return len(query)
+}
+
+// rewrite replaces each term for which replace returns text. It may move the term's end to take more of the query.
+func rewrite(query string, replace func(*term) (string, error)) (string, error) {
+	var out strings.Builder
+	done := 0
+	for _, t := range terms(query) {
+		if t.start < done {
+			continue
+		}
+		replacement, err := replace(&t)
+		if err != nil {
+			return "", err
+		}
+		if replacement != "" {
+			out.WriteString(query[done:t.start] + replacement)
+			done = t.end
+		}
+	}
+	return out.String() + query[done:], nil
+}
+
+// Folders are the places that a search passes over unless it is asked for them.
+type Folders struct{ Trash, Spam, Drafts bool }
+
+// AskedFolders reports which of them a query names.
+func AskedFolders(query string) Folders {
+	var asked Folders
+	for _, t := range terms(query) {
+		if t.negated || !slices.Contains([]string{"in", "is", "label"}, t.operator) {
+			continue
+		}
+		switch strings.ToLower(t.value) {
+		case "trash":
+			asked.Trash = true
+		case "spam":
+			asked.Spam = true
+		case "anywhere":
+			asked.Trash, asked.Spam = true, true
+		case "draft", "drafts":
+			asked.Drafts = true
+		}
+	}
+	return asked
+}
+
+// NameLabels replaces label:Label_7, which Gmail matches with nothing, by the label's name.
+func NameLabels(query string, nameOf func(id string) (string, error)) (string, error) {
+	return rewrite(query, func(t *term) (string, error) {
+		if t.operator != "label" || !strings.HasPrefix(t.value, "Label_") {
+			return "", nil
+		}
+		name, err := nameOf(t.value)
+		return "label:" + Literal(name), err
+	})
+}
+
+// Literal writes text so that a query reads it as one value and never as syntax.
+func Literal(text string) string {
+	isSyntax := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@._+-", r)
+	}
+	isKeyword := slices.Contains([]string{"OR", "AND", "AROUND"}, text)
+	if text != "" && !isKeyword && !strings.ContainsFunc(text, isSyntax) && text[0] != '-' && text[0] != '+' {
+		return text
+	}
+	// Gmail has no escape for a quotation mark, and ignores punctuation within a phrase.
+	return `"` + strings.Join(strings.Fields(strings.ReplaceAll(text, `"`, " ")), " ") + `"`
+}
+
+// And joins conditions. Put a user's query last: an open quote in it then cannot swallow ours.
+func And(conditions ...string) string {
+	return strings.Join(slices.DeleteFunc(conditions, func(c string) bool { return strings.TrimSpace(c) == "" }), " ")
+}
+
+// AnyOf is the condition that at least one of the words or phrases occurs.
+func AnyOf(phrases []string) string {
+	literals := make([]string, len(phrases))
+	for i, phrase := range phrases {
+		literals[i] = Literal(phrase)
+	}
+	return strings.Join(literals, " OR ")
+}
+
+// Alternatives undoes AnyOf. It reports false for a query that AnyOf would not have written.
+func Alternatives(query string) (phrases []string, ok bool) {
+	if query == "" {
+		return nil, true
+	}
+	for literal := range strings.SplitSeq(query, " OR ") {
+		phrases = append(phrases, strings.Trim(literal, `"`))
+	}
+	return phrases, AnyOf(phrases) == query
+}

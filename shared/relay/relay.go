@@ -1,0 +1,118 @@
+// Package relay calls Google's own Gmail MCP server, the upstream that replaces
+// the REST API when GMAIL_MCP_UPSTREAM is google-mcp.
+//
+// It writes the request itself because the SDK's client opens with a discovery
+// round trip and answers approval requests on its own.
+package relay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
+)
+
+// revision is the protocol revision that Google's server documents.
+const revision = "2026-07-28"
+
+// Client sends calls to one MCP endpoint.
+type Client struct {
+	http *http.Client
+	url  string
+}
+
+// New returns a client for the endpoint at url.
+func New(client *http.Client, url string) *Client { return &Client{http: client, url: url} }
+
+// Request is one call to relay.
+type Request struct {
+	Tool      string
+	Arguments map[string]any
+	IsWrite   bool
+	Token     string
+	Language  string
+	// From is the agent's own request. Its identity, its capabilities and the person's answers pass through.
+	From   *mcp.CallToolRequest
+	Memory *memory.Lease
+}
+
+// Reply holds exactly one of Data, Approval and Refusal.
+type Reply struct {
+	Data        json.RawMessage
+	Approval    *mcp.CallToolResult // Google's question for the person
+	Refusal     *mcp.CallToolResult // Google's own error result
+	RefusalKind failure.Kind
+}
+
+// Call makes one round trip and never retries.
+func (c *Client) Call(ctx context.Context, r Request) (Reply, error) {
+	body, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": r.params()})
+	if err != nil {
+		return Reply{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
+	if err != nil {
+		return Reply{}, err
+	}
+	request.Header = http.Header{
+		"Authorization":        {"Bearer " + r.Token},
+		"Content-Type":         {"application/json"},
+		"Accept":               {"application/json, text/event-stream"},
+		"User-Agent":           {gmailapi.UserAgent},
+		"Mcp-Protocol-Version": {revision},
+		"Mcp-Method":           {"tools/call"},
+		"Mcp-Name":             {r.Tool},
+	}
+	if r.Language != "" {
+		request.Header.Set("Accept-Language", r.Language)
+	}
+
+	response, err := c.http.Do(request)
+	if err != nil {
+		return Reply{}, Unreadable(r.IsWrite)
+	}
+	defer response.Body.Close()
+	answer, err := gmailapi.ReadAnswer(ctx, response.Body, r.Memory)
+	if failure.Is(err, failure.Invalid) && !r.IsWrite {
+		return Reply{}, err
+	} else if err != nil {
+		return Reply{}, Unreadable(r.IsWrite)
+	}
+	return readReply(response, answer, r.IsWrite)
+}
+
+func (r Request) params() *mcp.CallToolParams {
+	// Google sees the agent as it named itself; this server names itself in the User-Agent.
+	agent := r.From.ClientInfo()
+	if agent == nil {
+		agent = &mcp.Implementation{Name: "unnamed AI agent via gmail-mcp", Version: gmailapi.Version}
+	}
+	// Only a request in the stateless revision carries capabilities, and only such a client can be asked.
+	capabilities, ok := r.From.Params.Meta[mcp.MetaKeyClientCapabilities]
+	if !ok {
+		capabilities = struct{}{}
+	}
+	return &mcp.CallToolParams{
+		Name: r.Tool, Arguments: r.Arguments,
+		InputResponses: r.From.Params.InputResponses, RequestState: r.From.Params.RequestState,
+		Meta: mcp.Meta{
+			mcp.MetaKeyProtocolVersion:    revision,
+			mcp.MetaKeyClientInfo:         agent,
+			mcp.MetaKeyClientCapabilities: capabilities,
+		},
+	}
+}
+
+// Unreadable is the failure of a call that Google's server did not clearly answer.
+func Unreadable(isWrite bool) error {
+	if isWrite {
+		return failure.New(failure.UnknownOutcome, "Google's MCP server gave no clear answer.")
+	}
+	return failure.New(failure.Unavailable, "Google's MCP server gave no clear answer. Try again shortly.")
+}

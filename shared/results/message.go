@@ -1,0 +1,209 @@
+// Package results holds what the model sees of mail, from either upstream, and
+// fits it to a budget.
+package results
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+)
+
+// Format is how much of a message a result shows.
+type Format string
+
+// The formats.
+const (
+	MetadataOnly Format = "METADATA_ONLY"
+	Minimal      Format = "MINIMAL"
+	PlainText    Format = "PLAIN_TEXT"
+	FullContent  Format = "FULL_CONTENT"
+	Raw          Format = "RAW"
+)
+
+// Values lists the formats of a single message.
+func (Format) Values() []string {
+	return []string{string(PlainText), string(FullContent), string(Minimal), string(MetadataOnly), string(Raw)}
+}
+
+// Detail is the cheapest fetch that gives the format.
+func (f Format) Detail() mailbox.Detail {
+	switch {
+	case f == Raw:
+		return mailbox.Raw
+	case f.HasBody():
+		return mailbox.Full
+	}
+	return mailbox.Headers
+}
+
+// HasBody reports whether the format shows the readable body.
+func (f Format) HasBody() bool { return f == PlainText || f == FullContent }
+
+// Content is what messages and drafts have in common.
+type Content struct {
+	Subject             string        `json:"subject,omitempty"`
+	Sender              string        `json:"sender,omitempty"`
+	ToRecipients        []string      `json:"toRecipients,omitempty"`
+	CcRecipients        []string      `json:"ccRecipients,omitempty"`
+	BccRecipients       []string      `json:"bccRecipients,omitempty"`
+	AddressDisplayNames []DisplayName `json:"addressDisplayNames,omitempty"`
+	Date                string        `json:"date,omitempty"`
+	Timestamp           string        `json:"timestamp,omitempty"`
+	LabelIDs            []string      `json:"labelIds,omitempty"`
+	Category            string        `json:"category,omitempty"`
+	Snippet             string        `json:"snippet,omitempty"`
+	PlaintextBody       string        `json:"plaintextBody,omitempty"`
+	HTMLBody            string        `json:"htmlBody,omitempty"`
+	Raw                 string        `json:"raw,omitempty"`
+	AttachmentIDs       []string      `json:"attachmentIds,omitempty"`
+	Attachments         []Attachment  `json:"attachments,omitempty"`
+	HiddenText          bool          `json:"hiddenText,omitempty"`
+	HTMLOmitted         bool          `json:"htmlOmitted,omitempty"`
+	NextOffset          int           `json:"nextOffset,omitempty"`
+	Note                string        `json:"note,omitempty"`
+	Error               string        `json:"error,omitempty"`
+}
+
+// DisplayName is the name that a header gives an address.
+type DisplayName struct {
+	EmailAddress string `json:"emailAddress,omitempty"`
+	DisplayName  string `json:"displayName,omitempty"`
+}
+
+// Attachment names a file. Its ID is the part's, which unlike Gmail's own is short and stable.
+type Attachment struct {
+	ID       string `json:"id,omitempty"`
+	Filename string `json:"filename,omitempty"`
+	MIMEType string `json:"mimeType,omitempty"`
+	Size     int64  `json:"size,omitempty"`
+	Inline   bool   `json:"inline,omitempty"`
+	PartID   string `json:"partId,omitempty"`
+}
+
+// Message is a received or sent message.
+type Message struct {
+	ID       string `json:"id,omitempty"`
+	ThreadID string `json:"threadId,omitempty"`
+	Content
+	InternalDate string `json:"internalDate,omitempty"`
+	HistoryID    string `json:"historyId,omitempty"`
+	SizeEstimate int64  `json:"sizeEstimate,omitempty"`
+	ViewURL      string `json:"viewUrl,omitempty"`
+}
+
+// Draft is an unsent message.
+type Draft struct {
+	ID        string `json:"id,omitempty"`
+	MessageID string `json:"messageId,omitempty"`
+	ThreadID  string `json:"threadId,omitempty"`
+	Content
+	ViewURL string `json:"viewUrl,omitempty"`
+}
+
+// NewMessage is a message that stands alone, with its thread and link.
+func NewMessage(message *gmail.Message, content Content, links Links) Message {
+	return Message{
+		ID: message.Id, ThreadID: message.ThreadId, Content: content,
+		InternalDate: strconv.FormatInt(message.InternalDate, 10), HistoryID: strconv.FormatUint(message.HistoryId, 10),
+		SizeEstimate: message.SizeEstimate, ViewURL: links.Message(message),
+	}
+}
+
+// NewDraft is a draft with its link.
+func NewDraft(draft *gmail.Draft, content Content, links Links) Draft {
+	return Draft{ID: draft.Id, MessageID: draft.Message.Id, ThreadID: draft.Message.ThreadId, Content: content, ViewURL: links.Draft(draft)}
+}
+
+// NewContent reads what a format shows of a message, except for the body.
+func NewContent(message *gmail.Message, format Format) Content {
+	c := Content{Raw: message.Raw}
+	c.setLabels(message.LabelIds)
+	if message.InternalDate != 0 {
+		c.setTime(time.UnixMilli(message.InternalDate))
+	}
+	if senders := c.addresses(message, "From"); len(senders) > 0 {
+		c.Sender = senders[0]
+	}
+	c.ToRecipients, c.CcRecipients, c.BccRecipients = c.addresses(message, "To"), c.addresses(message, "Cc"), c.addresses(message, "Bcc")
+	if format != MetadataOnly {
+		c.Subject = mailtext.Header(message.Payload, "Subject")
+	}
+	if format == Minimal {
+		c.Snippet = mailtext.CleanSnippet(message.Snippet)
+	}
+	return c
+}
+
+// SetBody adds the body and the attachment list, for a format that has them.
+func (c *Content) SetBody(mail *mailtext.Mail, format Format) {
+	var body mailtext.Body
+	if format == FullContent {
+		body, c.HTMLBody = mail.Full()
+		c.Snippet = mailtext.Snippet(body.Text)
+	} else {
+		body = mail.Body()
+	}
+	c.PlaintextBody, c.HiddenText = body.Text, body.Hidden
+	c.SetAttachments(mail)
+}
+
+// SetAttachments adds the attachment list.
+func (c *Content) SetAttachments(mail *mailtext.Mail) {
+	for _, a := range mail.Attachments {
+		c.AttachmentIDs = append(c.AttachmentIDs, a.ID)
+		c.Attachments = append(c.Attachments, Attachment{
+			ID: a.ID, Filename: a.Filename, MIMEType: a.MIMEType, Size: mailbox.Size(a), Inline: a.Inline, PartID: a.Part.PartId,
+		})
+	}
+}
+
+// Recipients returns the addresses of To, Cc and Bcc.
+func (c *Content) Recipients() []string {
+	return slices.Concat(c.ToRecipients, c.CcRecipients, c.BccRecipients)
+}
+
+// addresses returns a header's bare addresses and notes their names.
+func (c *Content) addresses(message *gmail.Message, header string) []string {
+	var bare []string
+	for _, address := range mailbox.Addresses(message, header) {
+		bare = append(bare, address.Email)
+		name := DisplayName{address.Email, address.Name}
+		// The search is short: a header with thousands of names must not take quadratic time.
+		if address.Name != "" && address.Name != address.Email && !slices.Contains(c.AddressDisplayNames[:min(len(c.AddressDisplayNames), 50)], name) {
+			c.AddressDisplayNames = append(c.AddressDisplayNames, name)
+		}
+	}
+	return bare
+}
+
+func (c *Content) setTime(at time.Time) {
+	c.Timestamp = at.UTC().Format(time.RFC3339)
+	c.Date, _, _ = strings.Cut(c.Timestamp, "T")
+}
+
+func (c *Content) setLabels(ids []string) { c.LabelIDs, c.Category = SplitLabels(ids) }
+
+// SplitLabels takes the inbox tab out of a message's labels, and drops system labels that the contract does not have.
+func SplitLabels(ids []string) (shown []string, category string) {
+	for _, id := range ids {
+		if tab, isTab := strings.CutPrefix(id, mailbox.CategoryPrefix); isTab {
+			category = tab
+		} else if id != strings.ToUpper(id) || slices.Contains(mailbox.SystemLabels, id) {
+			shown = append(shown, id)
+		}
+	}
+	return shown, category
+}
+
+// addNote appends a sentence, once.
+func addNote(note *string, sentence string) {
+	if !strings.Contains(*note, sentence) {
+		*note = strings.TrimSpace(*note + " " + sentence)
+	}
+}

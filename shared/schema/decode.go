@@ -1,0 +1,239 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+)
+
+// Decode reads arguments into the struct behind target. It takes every
+// unambiguous spelling that models use, and refuses the rest by name.
+func (s *Shape) Decode(arguments []byte, target any, relay bool) error {
+	var given any = map[string]any{}
+	if len(arguments) > 0 && string(arguments) != "null" {
+		var ok bool
+		if given, ok = parseJSON(arguments); !ok {
+			return failure.Invalidf("The arguments are not valid JSON.")
+		}
+	}
+	return decoder{relay}.value(s, given, reflect.ValueOf(target).Elem(), "")
+}
+
+func parseJSON(data []byte) (value any, ok bool) {
+	reader := json.NewDecoder(bytes.NewReader(data))
+	reader.UseNumber()
+	err := reader.Decode(&value)
+	return value, err == nil && len(bytes.TrimSpace(data[reader.InputOffset():])) == 0
+}
+
+type decoder struct{ relay bool }
+
+func (d decoder) value(s *Shape, given any, target reflect.Value, path string) error {
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	switch s.kind {
+	case reflect.Struct:
+		return d.object(s, given, target, path)
+	case reflect.Slice:
+		return d.list(s, given, target, path)
+	}
+	text, ok := scalarText(given)
+	if !ok {
+		return failure.Invalidf("%s must be a single %s.", path, jsonTypes[s.kind])
+	}
+	return setScalar(s, text, target, path)
+}
+
+func (d decoder) object(s *Shape, given any, target reflect.Value, path string) error {
+	if encoded, isText := given.(string); isText {
+		given, _ = parseJSON([]byte(encoded))
+	}
+	members, ok := given.(map[string]any)
+	if !ok && path == "" {
+		return failure.Invalidf("The arguments must be a JSON object.")
+	} else if !ok {
+		return failure.Invalidf("%s must be an object with some of: %s.", path, strings.Join(d.names(s), ", "))
+	}
+	if path != "" {
+		path += "."
+	}
+
+	values := make([]any, len(s.fields))
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		plain := plainName(name)
+		i := slices.IndexFunc(s.fields, func(f field) bool { return strings.EqualFold(f.name, plain) })
+		switch {
+		case i < 0:
+			return d.unknown(s, path, name)
+		case isAbsent(s.fields[i], members[name]):
+		case values[i] != nil:
+			return failure.Invalidf("%s%s is given twice, in different spellings.", path, s.fields[i].name)
+		default:
+			values[i] = members[name]
+		}
+	}
+	for i, f := range s.fields {
+		if err := d.field(f, values[i], target.FieldByIndex(f.index), path+f.name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d decoder) field(f field, given any, target reflect.Value, path string) error {
+	if given == nil && f.fallback != "" {
+		given = f.fallback
+	}
+	if given == nil {
+		if f.required {
+			return failure.Invalidf("%s is required.", path)
+		}
+		return nil
+	}
+	if err := d.value(f.shape, given, target, path); err != nil {
+		return err
+	}
+	isEmpty := target.IsZero() || (target.Kind() == reflect.Slice && target.Len() == 0)
+	switch {
+	case f.rest && d.relay && !isEmpty:
+		return failure.Invalidf("%s is not available: this server relays to Google's MCP server, which has no such argument.", path)
+	case f.required && isEmpty && (f.shape.kind == reflect.String || f.shape.kind == reflect.Slice):
+		return failure.Invalidf("%s is required and must not be empty.", path)
+	case f.isID:
+		target.SetString(strings.TrimSpace(target.String()))
+		return CheckID(path, target.String())
+	}
+	return nil
+}
+
+func (d decoder) list(s *Shape, given any, target reflect.Value, path string) error {
+	if encoded, isText := given.(string); isText && strings.HasPrefix(strings.TrimSpace(encoded), "[") {
+		// Text that only looks like a list, such as the label "[Work]", is a single value.
+		if parsed, ok := parseJSON([]byte(encoded)); ok && !isNumberList(parsed) {
+			given = parsed
+		}
+	}
+	items, isList := given.([]any)
+	if !isList {
+		items = []any{given}
+	}
+	items = slices.DeleteFunc(items, isBlank)
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	for i, item := range items {
+		if err := d.value(s.item, item, target.Index(i), fmt.Sprintf("%s[%d]", path, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isNumberList spots a name such as "[2026]"; no argument is a list of numbers.
+func isNumberList(parsed any) bool {
+	items, _ := parsed.([]any)
+	return slices.ContainsFunc(items, func(item any) bool { _, is := item.(json.Number); return is })
+}
+
+func (d decoder) names(s *Shape) []string { return s.Schema(d.relay).Order }
+
+func (d decoder) unknown(s *Shape, path, name string) error {
+	known := d.names(s)
+	if len(known) == 0 {
+		return failure.Invalidf("Unknown argument %q: this tool takes none.", failure.Clip(name))
+	}
+	return failure.Invalidf("Unknown argument %q. Did you mean %q? Known: %s.",
+		path+failure.Clip(name), path+failure.Nearest(plainName(name), known, 1)[0], strings.Join(known, ", "))
+}
+
+// plainName makes snake_case and kebab-case names comparable with camelCase ones.
+func plainName(name string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "")
+}
+
+func isBlank(given any) bool {
+	text, isText := given.(string)
+	return given == nil || (isText && strings.TrimSpace(text) == "")
+}
+
+// isAbsent takes null for absent, and so too what can only stand for "not given".
+func isAbsent(f field, given any) bool {
+	if f.shape.kind == reflect.String && f.shape.values == nil && !f.isID {
+		return given == nil
+	}
+	text, _ := given.(string)
+	return isBlank(given) || (f.shape.values != nil && strings.HasSuffix(strings.ToUpper(text), "UNSPECIFIED"))
+}
+
+func scalarText(given any) (string, bool) {
+	switch value := given.(type) {
+	case string:
+		return value, true
+	case json.Number:
+		return value.String(), true
+	case bool:
+		return strconv.FormatBool(value), true
+	}
+	return "", false
+}
+
+func setScalar(s *Shape, text string, target reflect.Value, path string) error {
+	switch {
+	case s.kind == reflect.Bool:
+		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+		if err != nil {
+			return failure.Invalidf("%s must be true or false, not %q.", path, failure.Clip(text))
+		}
+		target.SetBool(value)
+	case s.kind == reflect.Int:
+		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil || value < 0 || value != math.Trunc(value) {
+			return failure.Invalidf("%s must be a whole number, 0 or more, not %q.", path, failure.Clip(text))
+		}
+		target.SetInt(int64(min(value, math.MaxInt32)))
+	case s.values != nil:
+		value, ok := matchEnum(s.values, text)
+		if !ok {
+			return failure.Invalidf("%s must be one of %s, not %q.", path, strings.Join(s.values, ", "), failure.Clip(text))
+		}
+		target.SetString(value)
+	default:
+		target.SetString(text)
+	}
+	return nil
+}
+
+// matchEnum ignores case and separators, and the prefix that all values share:
+// "ids only" is THREAD_VIEW_IDS_ONLY.
+func matchEnum(values []string, text string) (string, bool) {
+	prefix := values[0]
+	for _, value := range values {
+		for !strings.HasPrefix(value, prefix) {
+			prefix = prefix[:strings.LastIndex(prefix[:len(prefix)-1], "_")+1]
+		}
+	}
+	text = plainName(strings.ReplaceAll(text, " ", ""))
+	for _, value := range values {
+		if strings.EqualFold(text, plainName(value)) || strings.EqualFold(text, plainName(value[len(prefix):])) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// CheckID refuses text that cannot be one of Gmail's IDs, before it goes into a URL.
+func CheckID(argument, text string) error {
+	const allowed = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-"
+	if text == "" || len(text) > 128 || strings.Trim(text, allowed) != "" {
+		return failure.Invalidf("%s %q is not a Gmail ID. Use one from a search or list, unchanged.", argument, failure.Clip(text))
+	}
+	return nil
+}

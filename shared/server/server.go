@@ -1,0 +1,91 @@
+// Package server wires the parts into one HTTP handler.
+package server
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
+	"github.com/gmail-mcp/gmail-mcp/shared/relay"
+	"github.com/gmail-mcp/gmail-mcp/shared/seal"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+	"github.com/gmail-mcp/gmail-mcp/shared/tools"
+)
+
+// The instance has 1 GiB. Work is admitted against workMemory, and the
+// collector keeps the heap, garbage included, near heapLimit.
+const (
+	workMemory = 640 << 20
+	heapLimit  = 560 << 20
+)
+
+// Options are what a test replaces. The zero value is for production.
+type Options struct {
+	Log io.Writer        // standard output by default
+	Now func() time.Time // the system's clock by default
+}
+
+// FromEnvironment builds the handler of a process that does nothing else.
+func FromEnvironment() (http.Handler, *config.Config, error) {
+	c, err := config.Load(os.Getenv)
+	if err != nil {
+		return nil, nil, err
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(heapLimit)
+	}
+	handler, err := New(c, Options{})
+	return handler, c, err
+}
+
+// New builds the handler. It does no I/O, so that a cold start waits for nothing.
+func New(c *config.Config, options Options) (http.Handler, error) {
+	if options.Log == nil {
+		options.Log = os.Stdout
+	}
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	log := newLogger(options.Log)
+	google := gmailapi.NewHTTPClient()
+	sealer := seal.New(c.Key.Value, options.Now)
+
+	routes := http.NewServeMux()
+	var issuer auth.Issuer
+
+	dispatcher, err := toolkit.NewDispatcher(toolkit.Services{
+		Config:   c,
+		Verifier: auth.NewVerifier(c, google, issuer, options.Now),
+		Gmail:    gmailapi.NewPool(google, c.Google.Gmail),
+		Relay:    relay.New(google, c.Google.MCP),
+		Sealer:   sealer,
+		Now:      options.Now,
+		Log:      func(record toolkit.Record) { logCall(log, c.Project, record) },
+	}, tools.All())
+	if err != nil {
+		return nil, err
+	}
+
+	endpoint := &endpoint{dispatcher: dispatcher, protocol: newProtocol(c, dispatcher), memory: memory.NewPool(workMemory)}
+	guarded := http.NewCrossOriginProtection().Handler(endpoint)
+	metadata := resourceMetadata{c}
+	routes.Handle(auth.MetadataPath, metadata)
+	for _, path := range []string{"/mcp", "/mcp/{$}", "/mcp/v1", "/mcp/as/{name}"} {
+		routes.Handle(path, guarded)
+		routes.Handle(auth.MetadataPath+path, metadata)
+	}
+	return routes, nil
+}
+
+// Fatal reports a failed start and ends the process.
+func Fatal(err error) {
+	newLogger(os.Stderr).Error("gmail-mcp cannot start", slog.String("problem", err.Error()))
+	os.Exit(1)
+}

@@ -1,0 +1,128 @@
+// Package testbed runs the real server against the emulator, both on loopback, for tests.
+//
+//	bed := testbed.New(t, "ACCESS=send")
+//	mail := bed.Box.Deliver(emulator.Mail{Subject: "Lunch", Text: "Noon?"})
+//	got := bed.OK("get_message", testbed.Args{"messageId": mail.ID})
+//	if got.Text("subject") != "Lunch" { … }
+package testbed
+
+import (
+	"bytes"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/seal"
+	"github.com/gmail-mcp/gmail-mcp/shared/server"
+)
+
+// Owner is the address of Bed.Box.
+const Owner = "ada@example.com"
+
+// T is what testing.T, testing.B and rapid.T have in common.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+// Bed is a server instance, and a client of it with one token.
+type Bed struct {
+	Google    *emulator.Server
+	GoogleURL string
+	Box       *emulator.Account
+	Token     string
+	Origin    string // of the server
+	Path      string // of the endpoint, with any query
+
+	t        T
+	settings []string
+	log      *logBuffer
+}
+
+// New starts an emulator with one empty mailbox, and a server. Settings are
+// NAME=value without the prefix; a later one replaces an earlier.
+func New(t T, settings ...string) *Bed {
+	t.Helper()
+	google := emulator.New(emulator.Options{})
+	upstream := httptest.NewServer(google)
+	t.Cleanup(upstream.Close)
+	box := google.AddAccount("Ada Lovell <" + Owner + ">")
+	bed := &Bed{
+		Google: google, GoogleURL: upstream.URL, Box: box, Token: box.AddToken(emulator.Token{}), Path: "/mcp", t: t,
+		settings: []string{"CLIENT_IDS=" + emulator.DefaultClientID, "GOOGLE_URL=" + upstream.URL, "KEY=" + seal.NewKey()},
+	}
+	return bed.Instance(settings...)
+}
+
+// Instance starts another server on the same Google, sharing nothing but the settings, which it may change.
+func (b *Bed) Instance(settings ...string) *Bed {
+	b.t.Helper()
+	next := *b
+	next.settings, next.log = slices.Concat(b.settings, settings), &logBuffer{}
+	c, err := config.Load(Environment(next.settings...))
+	var handler http.Handler
+	if err == nil {
+		handler, err = server.New(c, server.Options{Log: next.log, Now: b.Google.Now})
+	}
+	if err != nil {
+		b.t.Fatalf("starting the server: %v", err)
+	}
+	instance := httptest.NewServer(handler)
+	b.t.Cleanup(instance.Close)
+	next.Origin = instance.URL
+	return &next
+}
+
+// Environment is a getenv function for settings in the form that New takes.
+func Environment(settings ...string) func(string) string {
+	variables := map[string]string{}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		variables[config.Prefix+name] = value
+	}
+	return func(name string) string { return variables[name] }
+}
+
+// As is a client of the same instance with another token.
+func (b *Bed) As(token string) *Bed {
+	next := *b
+	next.Token = token
+	return &next
+}
+
+// At is a client of the same instance at another path, such as /mcp?access=read.
+func (b *Bed) At(path string) *Bed {
+	next := *b
+	next.Path = path
+	return &next
+}
+
+// For is the same client, reporting to a subtest.
+func (b *Bed) For(t T) *Bed {
+	next := *b
+	next.t = t
+	return &next
+}
+
+// Log returns what the instance has logged.
+func (b *Bed) Log() string {
+	b.log.mu.Lock()
+	defer b.log.mu.Unlock()
+	return b.log.lines.String()
+}
+
+type logBuffer struct {
+	mu    sync.Mutex
+	lines bytes.Buffer
+}
+
+func (l *logBuffer) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.lines.Write(line)
+}

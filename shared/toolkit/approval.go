@@ -1,0 +1,103 @@
+package toolkit
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/seal"
+)
+
+const (
+	approvalLifetime = 15 * time.Minute
+	approvalKey      = "approval"
+	// firstStatelessRevision is the first in which a server can ask without holding a stream open.
+	firstStatelessRevision = "2026-07-28"
+)
+
+// MustConfirm reports whether the person has to approve each send and guarded change.
+func (c *Call) MustConfirm() bool { return c.Policy.Access == config.AccessConfirm }
+
+// CanAsk reports whether the client can show the person a form.
+func (c *Call) CanAsk() bool {
+	capabilities := c.request.ClientCapabilities()
+	if c.request.ProtocolVersion() < firstStatelessRevision || capabilities == nil || capabilities.Elicitation == nil {
+		return false
+	}
+	return capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
+}
+
+// Ask ends the call with a question for the person: return its error. The
+// client repeats the call with the answer, and Answer then gives state back.
+func (c *Call) Ask(ctx context.Context, question string, state any) error {
+	purpose, err := c.approvalPurpose(ctx)
+	if err != nil {
+		return err
+	}
+	sealed, err := c.dispatcher.Sealer.Seal(ctx, purpose, approvalLifetime, state)
+	if err != nil {
+		return err
+	}
+	// The form has no fields: its accept and decline buttons are the answer.
+	form := &mcp.ElicitParams{Mode: "form", Message: question, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)}
+	return &verbatim{outcome: outcomeAsked, result: &mcp.CallToolResult{
+		InputRequests: mcp.InputRequestMap{approvalKey: form},
+		RequestState:  sealed,
+	}}
+}
+
+// Answered reports whether this call is the repeat that follows Ask.
+func (c *Call) Answered() bool { return c.request.Params.RequestState != "" }
+
+// Answer opens the state that was given to Ask, and reports whether the person approved.
+func (c *Call) Answer(ctx context.Context, state any) (approved bool, err error) {
+	purpose, err := c.approvalPurpose(ctx)
+	if err != nil {
+		return false, err
+	}
+	err = c.dispatcher.Sealer.Open(ctx, purpose, c.request.Params.RequestState, state)
+	if seal.Refused(err) {
+		return false, failure.New(failure.Denied, "The approval is not valid for this call (%v). Call the tool afresh to ask again.", err)
+	}
+	answer, _ := c.request.Params.InputResponses[approvalKey].(*mcp.ElicitResult)
+	return err == nil && answer != nil && answer.Action == "accept", err
+}
+
+// approvalPurpose ties an approval to the account, the OAuth client, the tool and its arguments.
+func (c *Call) approvalPurpose(ctx context.Context) (seal.Purpose, error) {
+	account, err := c.Mailbox.Address(ctx)
+	if failure.Is(err, failure.MissingScope) {
+		account, err = c.caller.Key, nil // a settings-only token cannot read the profile
+	}
+	if err != nil {
+		return seal.Purpose{}, err
+	}
+	// A client may order or space the repeated arguments differently.
+	var arguments any
+	_ = json.Unmarshal(c.request.Params.Arguments, &arguments) // absent arguments stay nil
+	canonical, err := json.Marshal(arguments)
+	return seal.For("approval", account, c.caller.ClientID, c.tool.Name, string(canonical)), err
+}
+
+// approve returns nil only once the person has agreed to this very call.
+func (c *Call) approve(ctx context.Context, question func() (string, error)) error {
+	if c.Answered() {
+		approved, err := c.Answer(ctx, &struct{}{})
+		if err == nil && !approved {
+			return failure.New(failure.Denied, "The person did not approve. Do not try again unless they ask.")
+		}
+		return err
+	}
+	if !c.CanAsk() {
+		return failure.New(failure.Denied, "%s needs the person's approval, and this client cannot ask for it. They can do it in Gmail.", c.tool.Name)
+	}
+	text, err := question()
+	if err != nil {
+		return err
+	}
+	return c.Ask(ctx, text, struct{}{})
+}

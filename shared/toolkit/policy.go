@@ -1,0 +1,101 @@
+package toolkit
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+)
+
+// Policy is what one request may do. No argument can change it.
+type Policy struct {
+	Access     config.Access
+	Recipients config.AddressList
+
+	relay     bool
+	toolLists [][]string // a tool must be in each
+}
+
+// refusal explains why the policy does not offer a tool, or is nil if it does.
+func (p Policy) refusal(tool *Entry) error {
+	if needed := tool.Effect.Access(); p.Access < needed {
+		advice := "Only its operator can change that."
+		if tool.Effect == Sends && p.Access == config.AccessDraft {
+			advice = "Use create_draft, and let the person send it."
+		}
+		return failure.New(failure.Denied, "%s is not allowed: this connection's access level is %s. %s", tool.Name, p.Access, advice)
+	}
+	for _, list := range p.toolLists {
+		if !slices.Contains(list, tool.Name) {
+			return failure.New(failure.Denied, "%s is not allowed: it is not among the tools that this connection offers.", tool.Name)
+		}
+	}
+	if p.relay && !tool.Relayed {
+		return failure.New(failure.Denied, "%s is not available: this server relays to Google's MCP server, which lacks it or would lose data with it.", tool.Name)
+	}
+	return nil
+}
+
+// Policy returns the deployment's policy, narrowed by a request's query string.
+func (d *Dispatcher) Policy(rawQuery string) (Policy, error) {
+	p := Policy{Access: d.Config.Access, Recipients: d.Config.Recipients, relay: d.Config.Relay}
+	if len(d.Config.Tools) > 0 {
+		p.toolLists = append(p.toolLists, d.Config.Tools)
+	}
+	// A query that is only half understood could drop a restriction, so it is refused.
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return p, errors.New("the URL's query cannot be read")
+	}
+	for _, value := range query["access"] {
+		access, err := config.ParseAccess(value)
+		if err != nil {
+			return p, fmt.Errorf("access: %w", err)
+		}
+		p.Access = min(p.Access, access)
+	}
+	if p.relay && p.Access == config.AccessConfirm {
+		return p, errors.New("access: confirm cannot be enforced while this server relays to Google's; use draft")
+	}
+	for _, value := range query["tools"] {
+		names := config.List(value)
+		if err := d.checkNames(names); err != nil {
+			return p, fmt.Errorf("tools: %w", err)
+		}
+		if len(names) > 0 {
+			p.toolLists = append(p.toolLists, names)
+		}
+	}
+	return p, nil
+}
+
+func (d *Dispatcher) checkNames(names []string) error {
+	for _, name := range names {
+		if _, err := d.find(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dispatcher) find(name string) (*Entry, error) {
+	if i := slices.IndexFunc(d.tools, func(tool *Entry) bool { return tool.Name == name }); i >= 0 {
+		return d.tools[i], nil
+	}
+	nearest := failure.Nearest(name, d.Offered(Policy{Access: config.AccessSend}), 1)[0]
+	return nil, fmt.Errorf("unknown tool %q; did you mean %q?", failure.Clip(name), nearest)
+}
+
+// Offered names the tools that a policy allows.
+func (d *Dispatcher) Offered(p Policy) []string {
+	var names []string
+	for _, tool := range d.tools {
+		if p.refusal(tool) == nil {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,57 @@
+package toolkit
+
+import (
+	"context"
+	"sync"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
+)
+
+// Request is what the calls of one HTTP request share. There are several calls in a JSON-RPC batch.
+type Request struct {
+	Authorization string
+	Resource      string // the URL that was called, without its query
+	Language      string // Accept-Language, in which Google words its approval requests
+	Trace         string
+	Policy        Policy
+	Memory        *memory.Lease
+
+	// gone ends when the client leaves. The SDK does not pass that on for older protocol revisions.
+	gone context.Context
+
+	mu        sync.Mutex
+	challenge *auth.Challenge
+	changed   bool
+}
+
+type requestKey struct{}
+
+// Attach returns the HTTP request's context with r in it.
+func (r *Request) Attach(ctx context.Context) context.Context {
+	r.gone = ctx
+	return context.WithValue(ctx, requestKey{}, r)
+}
+
+func requestFrom(ctx context.Context) *Request { return ctx.Value(requestKey{}).(*Request) }
+
+// Challenge returns the refusal that must replace the response, if any. Once a
+// call of the batch has changed something there is none, because the client
+// would repeat the whole batch.
+func (r *Request) Challenge() *auth.Challenge {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.changed {
+		return nil
+	}
+	return r.challenge
+}
+
+func (r *Request) record(challenge *auth.Challenge, changed bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.changed = r.changed || changed
+	if challenge != nil {
+		r.challenge = challenge
+	}
+}

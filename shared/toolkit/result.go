@@ -1,0 +1,139 @@
+package toolkit
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/budget"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+)
+
+// OutcomeKey is the _meta key under which a failed result names its kind of failure.
+const OutcomeKey = "gmail-mcp/outcome"
+
+// The outcomes that are not failures.
+const (
+	outcomeOK    = "ok"
+	outcomeAsked = "asked"
+)
+
+// maxErrorText keeps an error that quotes Gmail or an argument within the smallest budget.
+const maxErrorText = 700
+
+// verbatim ends a call with a ready result: a question, or what Google's server said.
+type verbatim struct {
+	outcome string
+	result  *mcp.CallToolResult
+}
+
+func (v *verbatim) Error() string { return v.outcome }
+
+// unidentified marks a failure that came before the caller was known.
+type unidentified struct{ error }
+
+func (u unidentified) Unwrap() error { return u.error }
+
+// succeeded encodes a result. No result passes it above the budget.
+func (c *Call) succeeded(out any) (mcp.Result, error) {
+	encoded, err := budget.Encode(out)
+	if err == nil && len(encoded) > int(c.Budget) {
+		if c.tool.Hints&ReadOnly != 0 {
+			return nil, failure.Invalidf("The least that this result can show takes %d bytes, and the limit is %d. Repeat with a larger maxBytes.", len(encoded), c.Budget)
+		}
+		encoded, err = c.shortened(encoded)
+	}
+	return &mcp.CallToolResult{
+		Content:           append([]mcp.Content{&mcp.TextContent{Text: string(encoded)}}, c.images...),
+		StructuredContent: json.RawMessage(encoded),
+	}, err
+}
+
+// shortened drops the largest fields of a write's result: the write has
+// happened, so an error would invite a repeat.
+func (c *Call) shortened(encoded []byte) ([]byte, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(encoded, &fields); err != nil {
+		return nil, err
+	}
+	largestFirst := slices.SortedFunc(maps.Keys(fields), func(a, b string) int { return cmp.Compare(len(fields[b]), len(fields[a])) })
+	for i, name := range largestFirst {
+		delete(fields, name)
+		fields["omitted"], _ = json.Marshal("Too large to show: " + strings.Join(largestFirst[:i+1], ", "))
+		if c.Budget.Fits(fields) {
+			break
+		}
+	}
+	return budget.Encode(fields)
+}
+
+// failed words an error for the model, and returns the outcome to log.
+func (c *Call) failed(err error) (result mcp.Result, outcome string, protocolError error) {
+	if ready, ok := errors.AsType[*verbatim](err); ok {
+		return ready.result, ready.outcome, nil
+	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
+		return nil, string(failure.Invalid), refusal
+	}
+	cause := failure.From(err)
+	if c.usage.Uncertain() && cause.Kind != failure.UnknownOutcome {
+		cause = failure.New(failure.UnknownOutcome, "The call ended before Gmail answered.")
+	}
+	_, beforeCaller := errors.AsType[unidentified](err)
+	c.http.record(c.challenge(cause, beforeCaller), false)
+
+	text := cause.Message
+	if len(text) > maxErrorText {
+		text = strings.ToValidUTF8(text[:maxErrorText], "") + "…"
+	}
+	return &mcp.CallToolResult{
+		IsError: true,
+		Content: []mcp.Content{&mcp.TextContent{Text: text + c.whatChanged(cause)}},
+		Meta:    mcp.Meta{OutcomeKey: cause.Kind},
+	}, string(cause.Kind), nil
+}
+
+// whatChanged ends the error of a writing tool. A tool that fails after a change says so itself.
+func (c *Call) whatChanged(cause *failure.Error) string {
+	switch {
+	case c.tool == nil || c.tool.Hints&ReadOnly != 0:
+		return ""
+	case cause.Kind == failure.UnknownOutcome:
+		return " The outcome is unknown: the change may have happened, and it was not retried. " +
+			cmp.Or(c.tool.verify, "Repeating this call is safe.")
+	case !c.usage.Changed():
+		return " Nothing was changed."
+	}
+	return ""
+}
+
+// challenge returns the HTTP refusal for a failure that the client's sign-in logic must see.
+func (c *Call) challenge(cause *failure.Error, beforeCaller bool) *auth.Challenge {
+	scopes := c.scopesToAsk(cause.Kind)
+	switch cause.Kind {
+	case failure.Unauthenticated:
+		if c.caller != nil {
+			c.dispatcher.Verifier.Forget(c.caller)
+		}
+	case failure.MissingScope:
+		// Asking for what the token already has would send the client in circles.
+		if !slices.ContainsFunc(scopes, func(scope string) bool { return !c.caller.HasAny(scope) }) {
+			return nil
+		}
+	case failure.UserRefused:
+	case failure.Unavailable:
+		if !beforeCaller {
+			return nil
+		}
+	default:
+		return nil
+	}
+	return &auth.Challenge{Cause: cause, Scopes: scopes}
+}

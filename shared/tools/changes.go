@@ -1,0 +1,200 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/budget"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
+	"github.com/gmail-mcp/gmail-mcp/shared/query"
+	"github.com/gmail-mcp/gmail-mcp/shared/results"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+var changeTools = []toolkit.Declaration{listChanges}
+
+const (
+	// maxArrivals bounds a poll's quota: each new message costs 20 units.
+	maxArrivals = 50
+	maxEvents   = 2000
+	// changeCursorFormat is a stored format: version, history ID, events to skip, time, mailbox.
+	changeCursorFormat = "v1.%d.%d.%d.%x"
+)
+
+// changeCursor is a place in a mailbox's history. It is not sealed: it holds no
+// secret, and so it outlives a change of keys.
+type changeCursor struct {
+	historyID uint64
+	skip      int    // events of the next record that were already given
+	caughtUp  int64  // Unix seconds; when all changes had last been given
+	mailbox   uint32 // tells a cursor of another account, whose IDs would skip changes here
+}
+
+func (c changeCursor) String() string {
+	return fmt.Sprintf(changeCursorFormat, c.historyID, c.skip, c.caughtUp, c.mailbox)
+}
+
+func mailboxTag(address string) uint32 { return crc32.ChecksumIEEE([]byte(strings.ToLower(address))) }
+
+func parseChangeCursor(text, address string) (c changeCursor, err error) {
+	text = strings.TrimSpace(text)
+	_, err = fmt.Sscanf(text, changeCursorFormat, &c.historyID, &c.skip, &c.caughtUp, &c.mailbox)
+	if err != nil || c.String() != text || c.skip < 0 || c.mailbox != mailboxTag(address) {
+		return c, failure.Invalidf("cursor is damaged, or belongs to another mailbox. Use the last one unchanged, or none to start from now.")
+	}
+	return c, nil
+}
+
+type change struct {
+	Type            string   `json:"type"`
+	MessageID       string   `json:"messageId"`
+	ThreadID        string   `json:"threadId,omitempty"`
+	Sender          string   `json:"sender,omitempty"`
+	Subject         string   `json:"subject,omitempty"`
+	Timestamp       string   `json:"timestamp,omitempty"`
+	LabelIDs        []string `json:"labelIds,omitempty"`
+	AddedLabelIDs   []string `json:"addedLabelIds,omitempty"`
+	RemovedLabelIDs []string `json:"removedLabelIds,omitempty"`
+	Error           string   `json:"error,omitempty"`
+
+	before changeCursor // the cursor that gives this change next
+}
+
+type changeList struct {
+	Changes       []change `json:"changes"`
+	Cursor        string   `json:"cursor"`
+	More          bool     `json:"more,omitempty"`
+	CursorExpired bool     `json:"cursorExpired,omitempty"`
+	Note          string   `json:"note,omitempty"`
+}
+
+// keep ends the list after count changes, with a cursor that goes on from there.
+func (l changeList) keep(count int) changeList {
+	if count < len(l.Changes) {
+		l.Changes, l.Cursor, l.More = l.Changes[:count], l.Changes[count].before.String(), true
+	}
+	return l
+}
+
+type listChangesInput struct {
+	Cursor  string `json:"cursor,omitempty" doc:"From the previous result. Without it, starts from now."`
+	LabelID string `json:"labelId,omitempty" doc:"Only mail with this label."`
+	toolkit.Sized
+}
+
+var listChanges = toolkit.Tool[listChangesInput, changeList]{
+	Name:        "list_changes",
+	Title:       "Poll for changes",
+	Description: "Lists new mail, deletions and label changes since a cursor, oldest first, and gives the next cursor. With more: true, call again at once.",
+	Effect:      toolkit.Reads, Hints: readHints, Scopes: headerScopes,
+	Run: runListChanges,
+	Fit: func(_ listChangesInput, out *changeList, b budget.Budget) error {
+		*out = out.keep(max(1, b.Most(len(out.Changes), func(count int) any { return out.keep(count) })))
+		if len(out.Changes) == 1 && !b.Fits(out) {
+			out.Changes[0].Subject, out.Changes[0].Sender = failure.Clip(out.Changes[0].Subject), failure.Clip(out.Changes[0].Sender)
+		}
+		return nil
+	},
+}
+
+func runListChanges(ctx context.Context, call *toolkit.Call, in listChangesInput) (out changeList, err error) {
+	if in.LabelID != "" {
+		label, err := call.Mailbox.FindLabel(ctx, in.LabelID)
+		if err != nil {
+			return out, err
+		}
+		in.LabelID = label.Id
+	}
+	if in.Cursor == "" {
+		return startFromNow(ctx, call)
+	}
+	address, err := call.Mailbox.Address(ctx)
+	if err != nil {
+		return out, err
+	}
+	cursor, err := parseChangeCursor(in.Cursor, address)
+	if err != nil {
+		return out, err
+	}
+
+	history, err := call.Mailbox.History(ctx, cursor.historyID, func(h mailbox.History) bool { return len(h.Events) >= cursor.skip+maxEvents })
+	if errors.Is(err, mailbox.ErrHistoryExpired) {
+		out, err = startFromNow(ctx, call)
+		// A few minutes' overlap covers mail that is dated before it shows up.
+		since := query.After(time.Unix(cursor.caughtUp, 0).Add(-5 * time.Minute))
+		out.CursorExpired, out.Note = true, "The cursor has expired: Gmail no longer has those changes. This one starts from now. "+
+			"To catch up on new mail, call search_messages with the query "+since+"; label changes and deletions cannot be recovered."
+		return out, err
+	} else if err != nil {
+		return out, err
+	}
+
+	next := changeCursor{historyID: history.End, caughtUp: call.Now.Unix(), mailbox: cursor.mailbox}
+	if history.More {
+		next.caughtUp = cursor.caughtUp
+	}
+	out = changeList{Cursor: next.String(), More: history.More}
+	for _, event := range history.Events[min(cursor.skip, len(history.Events)):] {
+		labels := slices.Concat(event.Message.LabelIds, event.Change.Add, event.Change.Remove)
+		// Each save of a draft is an arrival and a deletion.
+		if !mailbox.IsDraft(event.Message) && (in.LabelID == "" || slices.Contains(labels, in.LabelID)) {
+			out.Changes = append(out.Changes, newChange(event, cursor))
+		}
+	}
+	return describeArrivals(ctx, call, out)
+}
+
+func startFromNow(ctx context.Context, call *toolkit.Call) (changeList, error) {
+	account, err := call.Mailbox.Profile(ctx)
+	if err != nil {
+		return changeList{}, err
+	}
+	return changeList{Cursor: changeCursor{historyID: account.HistoryId, caughtUp: call.Now.Unix(), mailbox: mailboxTag(account.EmailAddress)}.String()}, nil
+}
+
+const arrival = "ADDED"
+
+func newChange(event mailbox.Event, cursor changeCursor) change {
+	cursor.historyID, cursor.skip = event.After, event.Index
+	c := change{MessageID: event.Message.Id, ThreadID: event.Message.ThreadId, before: cursor}
+	switch event.Kind {
+	case mailbox.Arrived:
+		c.Type = arrival
+		c.LabelIDs, _ = results.SplitLabels(event.Message.LabelIds)
+	case mailbox.Deleted:
+		c.Type = "DELETED"
+	case mailbox.Relabelled:
+		c.Type, c.AddedLabelIDs, c.RemovedLabelIDs = "LABELS_CHANGED", event.Change.Add, event.Change.Remove
+	}
+	return c
+}
+
+// describeArrivals adds sender and subject to new mail, and ends the list where there is too much of it.
+func describeArrivals(ctx context.Context, call *toolkit.Call, list changeList) (changeList, error) {
+	var ids []string
+	var arrivals []*change
+	for i := 0; i < len(list.Changes); i++ {
+		if c := &list.Changes[i]; c.Type == arrival && len(ids) == maxArrivals {
+			list = list.keep(i)
+		} else if c.Type == arrival {
+			ids, arrivals = append(ids, c.MessageID), append(arrivals, c)
+		}
+	}
+	rows, err := mailbox.FetchRows(ctx, ids, func(ctx context.Context, id string) (results.Message, error) { return summary(ctx, call, id) })
+	for i, row := range rows {
+		c := arrivals[i]
+		c.Sender, c.Subject, c.Timestamp = row.Value.Sender, row.Value.Subject, row.Value.Timestamp
+		if row.Failed != nil && row.Failed.Kind == failure.NotFound {
+			c.Error = "Deleted since."
+		} else if row.Failed != nil {
+			c.Error, list.Note = "Not read; get_message gives it.", row.Failed.Message
+		}
+	}
+	return list, err
+}

@@ -1,0 +1,171 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/compose"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+	"github.com/gmail-mcp/gmail-mcp/shared/results"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+// maxFiles bounds the quota that attaching by reference can spend in one call.
+const maxFiles = 100
+
+// letterArgs are the arguments that every writing tool has.
+type letterArgs struct {
+	To           []string   `json:"to,omitempty" doc:"Each an address, or Name <address>."`
+	Cc           []string   `json:"cc,omitempty"`
+	Bcc          []string   `json:"bcc,omitempty"`
+	From         string     `json:"from,omitempty" arg:"rest" doc:"An alias from get_profile."`
+	HTMLBody     string     `json:"htmlBody,omitempty"`
+	MarkdownBody string     `json:"markdownBody,omitempty" arg:"rest" doc:"Formatted mail, in place of the other bodies."`
+	Attachments  []fileArgs `json:"attachments,omitempty" doc:"25 MB in all. htmlBody shows the Nth, from 0, as cid:attN."`
+}
+
+type fileArgs struct {
+	MessageID    string `json:"messageId,omitempty" arg:"id,rest" doc:"With attachmentId: a file from a mail, in place of content."`
+	AttachmentID string `json:"attachmentId,omitempty" arg:"rest"`
+	ID           string `json:"id,omitempty" arg:"local" doc:"Same as attachmentId."`
+	Content      string `json:"content,omitempty" doc:"Base64."`
+	Filename     string `json:"filename,omitempty"`
+	MIMEType     string `json:"mimeType,omitempty"`
+	Inline       bool   `json:"inline,omitempty"`
+}
+
+// letter checks the arguments. Nothing has been asked of Gmail if it fails.
+func (a letterArgs) letter(subject, text string) (letter mailbox.Letter, err error) {
+	letter.Subject = strings.TrimSpace(subject)
+	if err := compose.CheckHeaderText("subject", subject); err != nil {
+		return letter, err
+	}
+	if letter.To, err = compose.ParseAddresses("to", a.To); err != nil {
+		return letter, err
+	}
+	if letter.Cc, err = compose.ParseAddresses("cc", a.Cc); err != nil {
+		return letter, err
+	}
+	if letter.Bcc, err = compose.ParseAddresses("bcc", a.Bcc); err != nil {
+		return letter, err
+	}
+	if a.From != "" {
+		from, err := compose.ParseAddresses("from", []string{a.From})
+		if err != nil || len(from) > 1 {
+			return letter, cmp.Or(err, failure.Invalidf("from takes one address."))
+		}
+		letter.From = from[0].Email
+	}
+	if letter.Body, err = compose.NewBody(text, a.HTMLBody, a.MarkdownBody); err != nil {
+		return letter, err
+	}
+	if len(a.Attachments) > maxFiles {
+		return letter, failure.Invalidf("attachments has %d files; at most %d can be attached at once.", len(a.Attachments), maxFiles)
+	}
+	for i, file := range a.Attachments {
+		source, err := file.source(i, letter.Body.HTML)
+		if err != nil {
+			return letter, err
+		}
+		letter.Files = append(letter.Files, source)
+	}
+	return letter, nil
+}
+
+func (f fileArgs) source(index int, html string) (source mailbox.FileSource, err error) {
+	argument := fmt.Sprintf("attachments[%d]", index)
+	if err := compose.CheckHeaderText(argument+".filename", f.Filename); err != nil {
+		return source, err
+	}
+	source.Name, source.Inline = f.Filename, f.Inline
+	if byIndex := fmt.Sprintf("att%d", index); compose.Shows(html, f.Filename) {
+		source.ContentID = url.PathEscape(f.Filename)
+	} else if f.Inline || compose.Shows(html, byIndex) {
+		source.ContentID = byIndex
+	}
+	if f.MIMEType != "" || f.Content != "" {
+		if source.ContentType, err = compose.ContentTypeFor(argument+".mimeType", f.MIMEType, f.Filename); err != nil {
+			return source, err
+		}
+	}
+
+	source.MessageID, source.AttachmentID = f.MessageID, cmp.Or(f.AttachmentID, f.ID)
+	switch {
+	case f.Content != "" && f.MessageID == "" && f.AttachmentID == "":
+		source.Content, err = compose.DecodeFile(argument+".content", f.Content)
+	case f.Content != "" || source.MessageID == "" || source.AttachmentID == "":
+		err = failure.Invalidf("%s needs either content, or messageId and attachmentId.", argument)
+	}
+	return source, err
+}
+
+// forGoogle checks the arguments, and respells them as Google's server takes them: bare addresses and standard base64.
+func (a *letterArgs) forGoogle(subject, text string) error {
+	letter, err := a.letter(subject, text)
+	if err != nil {
+		return err
+	}
+	bare := func(addresses []compose.Address) (emails []string) {
+		for _, address := range addresses {
+			emails = append(emails, address.Email)
+		}
+		return emails
+	}
+	a.To, a.Cc, a.Bcc = bare(letter.To), bare(letter.Cc), bare(letter.Bcc)
+	for i, file := range letter.Files {
+		a.Attachments[i] = fileArgs{Content: base64.StdEncoding.EncodeToString(file.Content), Filename: file.Name, MIMEType: file.ContentType, Inline: file.Inline}
+	}
+	return nil
+}
+
+// written is finished mail, with what a result shows of it.
+type written struct {
+	mailbox.Outgoing
+	shown   results.Content
+	isReply bool
+}
+
+// inspect reads finished mail back, so that policy and result go by what is really in it.
+func inspect(call *toolkit.Call, mail mailbox.Outgoing) (written, error) {
+	message, err := mail.Parse()
+	if err != nil {
+		return written{}, err
+	}
+	parts, err := mailbox.Parse(message)
+	if err != nil {
+		return written{}, err
+	}
+	out := written{Outgoing: mail, shown: results.NewContent(message, results.Minimal), isReply: mailtext.Header(message.Payload, "In-Reply-To") != ""}
+	out.shown.SetAttachments(parts)
+	return out, checkRecipients(call, out.shown.Recipients())
+}
+
+func write(ctx context.Context, call *toolkit.Call, letter mailbox.Letter) (written, error) {
+	mail, err := call.Mailbox.Prepare(ctx, letter, call.Now)
+	if err != nil {
+		return written{}, err
+	}
+	return inspect(call, mail)
+}
+
+func checkRecipients(call *toolkit.Call, recipients []string) error {
+	if refused := slices.DeleteFunc(recipients, call.Policy.Recipients.Allows); len(refused) > 0 {
+		return failure.New(failure.Denied, "This server does not allow mail to %s. get_profile lists the allowed recipients.", failure.Clip(strings.Join(refused, ", ")))
+	}
+	return nil
+}
+
+// leftThread is the note for a reply that Gmail filed apart from its conversation.
+func leftThread(wanted, got string) string {
+	if wanted == "" || wanted == got {
+		return ""
+	}
+	return "Gmail put this in a new thread, not in " + wanted + ": a reply stays only while its subject matches."
+}

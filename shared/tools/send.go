@@ -1,0 +1,131 @@
+package tools
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/results"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+var sendTools = []toolkit.Declaration{sendMessage, reply, forward}
+
+const verifySend = "Do not send it again before search_messages with in:sent, a minute from now, shows that it did not go."
+
+// delivery is a sent message or, when Sent is false, the draft that was kept in its place.
+type delivery struct {
+	Sent              bool     `json:"sent"`
+	ID                string   `json:"id,omitempty"`
+	DraftID           string   `json:"draftId,omitempty"`
+	ThreadID          string   `json:"threadId,omitempty"`
+	OriginalMessageID string   `json:"originalMessageId,omitempty"`
+	ToRecipients      []string `json:"toRecipients,omitempty"`
+	CcRecipients      []string `json:"ccRecipients,omitempty"`
+	BccRecipients     []string `json:"bccRecipients,omitempty"`
+	LabelIDs          []string `json:"labelIds,omitempty"`
+	ViewURL           string   `json:"viewUrl,omitempty"`
+	Note              string   `json:"note,omitempty"`
+}
+
+type sendMessageInput struct {
+	letterArgs
+	textArgs
+	DraftID          string `json:"draftId,omitempty" arg:"id" doc:"Sends this draft as it is; the other arguments are not used."`
+	ReplyToMessageID string `json:"replyToMessageId,omitempty" arg:"id"`
+	ReplyThreadID    string `json:"replyThreadId,omitempty" arg:"id" doc:"Replies to the thread's newest message."`
+	IncludeSignature bool   `json:"includeSignature,omitempty"`
+}
+
+var sendMessage = toolkit.Tool[sendMessageInput, delivery]{
+	Name:        "send_message",
+	Title:       "Send mail",
+	Description: "Sends a new mail or an existing draft. It cannot be taken back. If the result has sent: false, the mail waits as a draft.",
+	Effect:      toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes("compose", "send", "send.self"), Verify: verifySend,
+	Run: func(ctx context.Context, call *toolkit.Call, in sendMessageInput) (delivery, error) {
+		if in.DraftID != "" {
+			out, err := newSending(ctx, call).draft(ctx, in.DraftID)
+			if out.Sent && !reflect.DeepEqual(in, sendMessageInput{DraftID: in.DraftID}) {
+				out.Note = "The draft went as it was; the other arguments were not used."
+			}
+			return out, err
+		}
+		letter, err := in.letter(in.Subject, in.Body)
+		if err != nil {
+			return delivery{}, err
+		}
+		letter.ReplyTo, letter.ReplyToThread, letter.Signature = in.ReplyToMessageID, in.ReplyThreadID, in.IncludeSignature
+		return newSending(ctx, call).letter(ctx, letter)
+	},
+	Relay: func(ctx context.Context, call *toolkit.Call, in sendMessageInput) (delivery, error) {
+		return relaySend(ctx, call, &in, &in.letterArgs, in.textArgs)
+	},
+}
+
+type replyInput struct {
+	MessageID string `json:"messageId" arg:"id"`
+	letterArgs
+	Body             string `json:"body,omitempty" doc:"Plain text."`
+	ReplyAll         bool   `json:"replyAll,omitempty"`
+	IncludeSignature bool   `json:"includeSignature,omitempty"`
+}
+
+var reply = toolkit.Tool[replyInput, delivery]{
+	Name:  "reply",
+	Title: "Send a reply",
+	Description: "Sends a reply in the message's thread, quoting it; write only the new words. " +
+		"It goes to the sender, or with replyAll to everyone; to and cc replace those recipients.",
+	Effect: toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes("compose", "send"), Verify: verifySend,
+	Run: func(ctx context.Context, call *toolkit.Call, in replyInput) (delivery, error) {
+		letter, err := in.letter("", in.Body)
+		if err != nil {
+			return delivery{}, err
+		}
+		if letter.Body.HTML == "" {
+			return delivery{}, failure.Invalidf("A reply needs body, htmlBody or markdownBody.")
+		}
+		letter.ReplyTo, letter.ReplyAll, letter.Signature = in.MessageID, in.ReplyAll, in.IncludeSignature
+		return newSending(ctx, call).letter(ctx, letter)
+	},
+	Relay: func(ctx context.Context, call *toolkit.Call, in replyInput) (delivery, error) {
+		return relaySend(ctx, call, &in, &in.letterArgs, textArgs{Body: in.Body})
+	},
+}
+
+type forwardInput struct {
+	MessageID string `json:"messageId" arg:"id"`
+	letterArgs
+	ForwardText      string `json:"forwardText,omitempty" doc:"Plain text above the forwarded message."`
+	IncludeSignature bool   `json:"includeSignature,omitempty"`
+}
+
+var forward = toolkit.Tool[forwardInput, delivery]{
+	Name:        "forward",
+	Title:       "Forward a message",
+	Description: "Sends a message on to others, with all its files and inline images.",
+	Effect:      toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes(), Verify: verifySend,
+	Run: func(ctx context.Context, call *toolkit.Call, in forwardInput) (delivery, error) {
+		letter, err := in.letter("", in.ForwardText)
+		if err != nil {
+			return delivery{}, err
+		}
+		letter.Forward, letter.Signature = in.MessageID, in.IncludeSignature
+		out, err := newSending(ctx, call).letter(ctx, letter)
+		out.OriginalMessageID = in.MessageID
+		return out, err
+	},
+	Relay: func(ctx context.Context, call *toolkit.Call, in forwardInput) (delivery, error) {
+		return relaySend(ctx, call, &in, &in.letterArgs, textArgs{Body: in.ForwardText})
+	},
+}
+
+// relaySend has Google's server send in, of which letter is a part.
+func relaySend[In any](ctx context.Context, call *toolkit.Call, in *In, letter *letterArgs, text textArgs) (delivery, error) {
+	if err := letter.forGoogle(text.Subject, text.Body); err != nil {
+		return delivery{}, err
+	}
+	out, err := toolkit.Forward[In, delivery](ctx, call, *in)
+	out.Sent = err == nil
+	out.LabelIDs, _ = results.SplitLabels(out.LabelIDs)
+	return out, err
+}

@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"context"
+
+	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
+	"github.com/gmail-mcp/gmail-mcp/shared/results"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+// sending is the one way by which mail leaves through the REST API.
+type sending struct {
+	call  *toolkit.Call
+	links results.Links
+}
+
+func newSending(ctx context.Context, call *toolkit.Call) sending {
+	return sending{call, call.Mailbox.AddressSoon(ctx)}
+}
+
+// shownDraft is the sealed state of an approval. Gmail gives a draft's message
+// a new ID at every edit, so that ID stands for the content that was shown.
+type shownDraft struct {
+	DraftID   string `json:"d"`
+	MessageID string `json:"m"`
+}
+
+var errNoRecipient = failure.Invalidf("The mail has no recipient. Give to, cc or bcc.")
+
+// letter sends new mail or, where the person must approve, saves it as a draft and asks.
+func (s sending) letter(ctx context.Context, letter mailbox.Letter) (delivery, error) {
+	if s.call.Answered() {
+		return s.answered(ctx)
+	}
+	mail, err := write(ctx, s.call, letter)
+	if err != nil {
+		return delivery{}, err
+	}
+	if len(mail.shown.Recipients()) == 0 {
+		return delivery{}, errNoRecipient
+	}
+	if s.call.MustConfirm() {
+		draft, err := s.call.Mailbox.CreateDraft(ctx, mail.Outgoing)
+		if err != nil {
+			return delivery{}, err
+		}
+		out, err := s.ask(ctx, draft, mail.shown)
+		return out, failure.After(err, "Nothing was sent; the mail waits as draft "+draft.Id+".")
+	}
+
+	message, err := s.call.Mailbox.Send(ctx, mail.Outgoing)
+	if err != nil {
+		return delivery{}, err
+	}
+	out := s.sent(message, mail.shown)
+	out.Note = leftThread(mail.ThreadID, message.ThreadId)
+	return out, nil
+}
+
+// draft sends an existing draft, or asks the person about it.
+func (s sending) draft(ctx context.Context, id string) (delivery, error) {
+	if s.call.Answered() {
+		return s.answered(ctx)
+	}
+	draft, shown, err := s.checked(ctx, id)
+	if err != nil {
+		return delivery{}, err
+	}
+	if s.call.MustConfirm() {
+		return s.ask(ctx, draft, shown)
+	}
+	return s.sendDraft(ctx, id, shown)
+}
+
+// checked fetches a draft's headers and holds its recipients against the policy.
+func (s sending) checked(ctx context.Context, id string) (*gmail.Draft, results.Content, error) {
+	draft, err := s.call.Mailbox.Draft(ctx, id, mailbox.Headers)
+	if err != nil {
+		return nil, results.Content{}, err
+	}
+	shown := results.NewContent(draft.Message, results.Minimal)
+	if len(shown.Recipients()) == 0 {
+		return nil, shown, errNoRecipient
+	}
+	return draft, shown, checkRecipients(s.call, shown.Recipients())
+}
+
+// ask shows the person the draft as Gmail holds it.
+func (s sending) ask(ctx context.Context, draft *gmail.Draft, shown results.Content) (delivery, error) {
+	if !s.call.CanAsk() {
+		return s.kept(draft, shown, "Not sent: it needs the person's approval, and this client cannot ask. They can send it from viewUrl."), nil
+	}
+	stored, err := readDraft(ctx, s.call, draft.Id, results.FullContent, s.links)
+	if err != nil {
+		return delivery{}, err
+	}
+	return delivery{}, s.call.Ask(ctx, sendQuestion(stored.Content), shownDraft{draft.Id, stored.MessageID})
+}
+
+// answered sends the very draft that the person saw. Sending uses it up, so a replayed approval finds nothing.
+func (s sending) answered(ctx context.Context) (delivery, error) {
+	var state shownDraft
+	approved, err := s.call.Answer(ctx, &state)
+	if err != nil {
+		return delivery{}, err
+	}
+	draft, shown, err := s.checked(ctx, state.DraftID)
+	switch {
+	case err != nil:
+		return delivery{}, err
+	case !approved:
+		return s.kept(draft, shown, "Not sent: the person did not approve. Do not try again unless they ask."), nil
+	case draft.Message.Id != state.MessageID:
+		return delivery{}, failure.New(failure.Denied, "Not sent: draft %s changed after the person saw it. send_message with that draftId asks again.", draft.Id)
+	}
+	return s.sendDraft(ctx, draft.Id, shown)
+}
+
+func (s sending) sendDraft(ctx context.Context, id string, shown results.Content) (delivery, error) {
+	message, err := s.call.Mailbox.SendDraft(ctx, id)
+	if err != nil {
+		return delivery{}, err
+	}
+	return s.sent(message, shown), nil
+}
+
+func addressed(shown results.Content) delivery {
+	return delivery{ToRecipients: shown.ToRecipients, CcRecipients: shown.CcRecipients, BccRecipients: shown.BccRecipients}
+}
+
+func (s sending) sent(message *gmail.Message, shown results.Content) delivery {
+	out := addressed(shown)
+	out.Sent, out.ID, out.ThreadID, out.ViewURL = true, message.Id, message.ThreadId, s.links.Message(message)
+	out.LabelIDs, _ = results.SplitLabels(message.LabelIds)
+	return out
+}
+
+func (s sending) kept(draft *gmail.Draft, shown results.Content, why string) delivery {
+	out := addressed(shown)
+	out.DraftID, out.ThreadID, out.ViewURL, out.Note = draft.Id, draft.Message.ThreadId, s.links.Draft(draft), why
+	return out
+}

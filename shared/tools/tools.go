@@ -1,0 +1,49 @@
+// Package tools declares the tools, one file per family. To add a tool, declare
+// it in its family's file and name it in the list at the top of that file.
+package tools
+
+import (
+	"slices"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+// All returns every tool, in the order of tools/list.
+func All() []toolkit.Declaration {
+	return slices.Concat(
+		searchTools, readTools, attachmentTools, draftTools, sendTools, labelTools, organiseTools,
+		bulkTools, changeTools, followUpTools, subscriptionTools, filterTools, vacationTools, profileTools,
+	)
+}
+
+// scopes accepts the full-mailbox scope, gmail.modify and the named gmail.* scopes.
+func scopes(names ...string) []string {
+	accepted := []string{auth.ScopeAll, auth.ScopeModify}
+	for _, name := range names {
+		accepted = append(accepted, auth.ScopePrefix+name)
+	}
+	return accepted
+}
+
+var (
+	readScopes = scopes("readonly", "messages", "messages.readonly")
+	// With gmail.metadata, Gmail serves headers but refuses queries and bodies.
+	headerScopes = scopes("readonly", "messages", "messages.readonly", "metadata")
+	modifyScopes = scopes("messages", "messages.modify")
+)
+
+// readHints are those of nearly every reading tool.
+const readHints = toolkit.ReadOnly | toolkit.Idempotent
+
+// done is the result of a change that has nothing to report.
+type done struct{}
+
+// enum lists constants for a Values method.
+func enum[E ~string](values ...E) []string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	return names
+}

@@ -1,0 +1,164 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/compose"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/query"
+	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
+)
+
+var vacationTools = []toolkit.Declaration{getVacation, setVacation}
+
+type vacation struct {
+	Enabled      bool   `json:"enabled"`
+	Subject      string `json:"subject,omitempty"`
+	Body         string `json:"body,omitempty"`
+	HTMLBody     string `json:"htmlBody,omitempty"`
+	StartTime    string `json:"startTime,omitempty"`
+	EndTime      string `json:"endTime,omitempty"`
+	ContactsOnly bool   `json:"contactsOnly,omitempty"`
+	DomainOnly   bool   `json:"domainOnly,omitempty"`
+}
+
+func newVacation(s *gmail.VacationSettings) vacation {
+	stamp := func(milliseconds int64) string {
+		if milliseconds == 0 {
+			return ""
+		}
+		return time.UnixMilli(milliseconds).UTC().Format(time.RFC3339)
+	}
+	return vacation{
+		Enabled: s.EnableAutoReply, Subject: s.ResponseSubject, Body: s.ResponseBodyPlainText, HTMLBody: s.ResponseBodyHtml,
+		StartTime: stamp(s.StartTime), EndTime: stamp(s.EndTime), ContactsOnly: s.RestrictToContacts, DomainOnly: s.RestrictToDomain,
+	}
+}
+
+var getVacation = toolkit.Tool[toolkit.Sized, vacation]{
+	Name:        "get_vacation",
+	Title:       "Show the automatic reply",
+	Description: "Shows the out-of-office reply and whether it is on.",
+	Effect:      toolkit.Guarded, Hints: readHints, Scopes: scopes("readonly", "settings.basic"),
+	Run: func(ctx context.Context, call *toolkit.Call, _ toolkit.Sized) (vacation, error) {
+		settings, err := call.Mailbox.Vacation(ctx)
+		if err != nil {
+			return vacation{}, err
+		}
+		return newVacation(settings), nil
+	},
+}
+
+type setVacationInput struct {
+	Enabled bool `json:"enabled"`
+	textArgs
+	HTMLBody     string `json:"htmlBody,omitempty"`
+	StartTime    string `json:"startTime,omitempty" doc:"A date or time. Default now."`
+	EndTime      string `json:"endTime,omitempty" doc:"A date means its start, so give the day of return. Default never."`
+	TimeZone     string `json:"timeZone,omitempty" doc:"For those times, e.g. Asia/Tokyo. Default UTC."`
+	ContactsOnly *bool  `json:"contactsOnly,omitempty"`
+	DomainOnly   *bool  `json:"domainOnly,omitempty"`
+}
+
+// settings lays the arguments over the present settings, since Gmail replaces them whole.
+func (in setVacationInput) settings(ctx context.Context, call *toolkit.Call) (*gmail.VacationSettings, error) {
+	if in.Enabled && len(call.Policy.Recipients) > 0 {
+		return nil, failure.New(failure.Denied, "This server limits who may receive mail, and an automatic reply goes to anyone who writes.")
+	}
+	if err := compose.CheckHeaderText("subject", in.Subject); err != nil {
+		return nil, err
+	}
+	start, end, err := in.period(call.Now)
+	if err != nil {
+		return nil, err
+	}
+	s, err := call.Mailbox.Vacation(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	s.EnableAutoReply, s.ForceSendFields = in.Enabled, []string{"EnableAutoReply"}
+	s.ResponseSubject = cmp.Or(in.Subject, s.ResponseSubject)
+	if in.Body != "" || in.HTMLBody != "" {
+		s.ResponseBodyPlainText, s.ResponseBodyHtml = in.Body, in.HTMLBody
+	}
+	// The dates of a holiday that is over would keep the reply from ever going out.
+	if in.Enabled && s.EndTime != 0 && s.EndTime <= max(call.Now.UnixMilli(), start) {
+		s.StartTime, s.EndTime = 0, 0
+	}
+	s.StartTime, s.EndTime = cmp.Or(start, s.StartTime), cmp.Or(end, s.EndTime)
+	s.RestrictToContacts, s.RestrictToDomain = *cmp.Or(in.ContactsOnly, &s.RestrictToContacts), *cmp.Or(in.DomainOnly, &s.RestrictToDomain)
+
+	switch {
+	case s.EndTime != 0 && s.EndTime <= s.StartTime:
+		return nil, failure.Invalidf("endTime must come after startTime.")
+	case in.Enabled && s.ResponseSubject+s.ResponseBodyPlainText+s.ResponseBodyHtml == "":
+		return nil, failure.Invalidf("An automatic reply needs a subject or a body.")
+	}
+	return s, nil
+}
+
+// period returns the given times in Unix milliseconds, and 0 for one not given.
+func (in setVacationInput) period(now time.Time) (start, end int64, err error) {
+	zone, err := query.Zone(in.TimeZone)
+	if err != nil {
+		return 0, 0, err
+	}
+	parse := func(argument, text string) (int64, error) {
+		if text == "" {
+			return 0, nil
+		}
+		at, err := query.ParseTime(text, now.In(zone))
+		if err != nil {
+			return 0, failure.Invalidf("%s: %v", argument, err)
+		}
+		return at.UnixMilli(), nil
+	}
+	if start, err = parse("startTime", in.StartTime); err != nil {
+		return 0, 0, err
+	}
+	end, err = parse("endTime", in.EndTime)
+	return start, end, err
+}
+
+var setVacation = toolkit.Tool[setVacationInput, vacation]{
+	Name:        "set_vacation",
+	Title:       "Set the automatic reply",
+	Description: "Turns the out-of-office reply on or off. While on, it answers everyone who writes. What is not given stays.",
+	Effect:      toolkit.Guarded, Hints: toolkit.Idempotent | toolkit.OpenWorld, Scopes: []string{auth.ScopeSettings},
+	Verify: "Look at it with get_vacation.",
+	Question: func(ctx context.Context, call *toolkit.Call, in setVacationInput) (string, error) {
+		settings, err := in.settings(ctx, call)
+		if err != nil {
+			return "", err
+		}
+		v := newVacation(settings)
+		question, audience := "Turn the automatic reply off, and keep it as follows?\n\n", "everyone who writes"
+		if v.Enabled {
+			question = "Turn this automatic reply on?\n\n"
+		}
+		if v.ContactsOnly {
+			audience += ", if among your contacts"
+		}
+		if v.DomainOnly {
+			audience += ", if in your organisation"
+		}
+		return question + line("To", audience) + line("Starts", v.StartTime) + line("Ends", cmp.Or(v.EndTime, "never")) +
+			line("Subject", v.Subject) + bodyLines(v.Body, v.HTMLBody), nil
+	},
+	Run: func(ctx context.Context, call *toolkit.Call, in setVacationInput) (vacation, error) {
+		settings, err := in.settings(ctx, call)
+		if err != nil {
+			return vacation{}, err
+		}
+		if settings, err = call.Mailbox.SetVacation(ctx, settings); err != nil {
+			return vacation{}, err
+		}
+		return newVacation(settings), nil
+	},
+}
