@@ -51,5 +51,3 @@ func TestCloudBuildConfig(t *testing.T) {
 		t.Error("the server's settings belong to Terraform")
 	}
 }
-
-const functionTarget = "GmailMCP"

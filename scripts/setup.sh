@@ -7,7 +7,7 @@ if [[ $# -ne 1 || ! $1 =~ ^[a-z][a-z0-9-]+$ ]]; then
   echo "Usage: scripts/setup.sh PROJECT_ID" >&2
   exit 2
 fi
-project=$1
+project=$1 region=""
 settings=infra/terraform.tfvars
 cd "$(dirname "$0")/.."
 
@@ -115,7 +115,7 @@ ask_for_settings() {
   else
     access=$(ask "What agents may do (read, draft, send)" 'read|draft|send' draft)
   fi
-  account=$(gcloud config get-value account)
+  account=$(gcloud config get account)
   users=$(ask "Addresses or domains that may use it" "$entry([, ]+$entry)*" "$account")
   print_console_steps "https://gmail-mcp-$number.$region.run.app/oauth/callback"
   client_id=$(ask "The OAuth client's ID" '[[:alnum:]_-]+\.apps\.googleusercontent\.com')
@@ -145,7 +145,7 @@ find_settings() {
 
 choose_region() {
   [[ ! -f $settings ]] || region=$(setting region us-central1)
-  [[ -n ${region:-} ]] || region=$(ask "Region" '[a-z]+-[a-z]+[0-9]+' us-central1)
+  [[ -n $region ]] || region=$(ask "Region" '[a-z]+-[a-z]+[0-9]+' us-central1)
 }
 
 describe_service() { cloud run services describe gmail-mcp --region="$region" --format="value($1)"; }
