@@ -1,7 +1,10 @@
 # scripts/setup.sh adds the values, which keeps them out of plans and state.
 
-resource "google_secret_manager_secret" "key" {
-  secret_id = "${local.name}-key"
+# The client's secret exists with sign-in off too, so that turning it off destroys no value.
+resource "google_secret_manager_secret" "this" {
+  for_each = toset(["key", "oauth-client-secret"])
+
+  secret_id = "${local.name}-${each.key}"
 
   replication {
     user_managed {
@@ -19,35 +22,10 @@ resource "google_secret_manager_secret" "key" {
   depends_on = [google_project_service.api]
 }
 
-# Exists with sign-in off too, so that turning it off does not destroy the value.
-resource "google_secret_manager_secret" "oauth_client" {
-  secret_id = "${local.name}-oauth-client-secret"
+resource "google_secret_manager_secret_iam_member" "runtime" {
+  for_each = toset(compact(["key", local.sign_in ? "oauth-client-secret" : null]))
 
-  replication {
-    user_managed {
-      replicas {
-        location = var.region
-      }
-    }
-  }
-
-  lifecycle {
-    ignore_changes = [replication]
-  }
-
-  depends_on = [google_project_service.api]
-}
-
-resource "google_secret_manager_secret_iam_member" "key" {
-  secret_id = google_secret_manager_secret.key.id
-  role      = "roles/secretmanager.secretAccessor"
-  member    = google_service_account.runtime.member
-}
-
-resource "google_secret_manager_secret_iam_member" "oauth_client" {
-  count = local.sign_in ? 1 : 0
-
-  secret_id = google_secret_manager_secret.oauth_client.id
+  secret_id = google_secret_manager_secret.this[each.key].id
   role      = "roles/secretmanager.secretAccessor"
   member    = google_service_account.runtime.member
 }

@@ -11,11 +11,11 @@ locals {
     GMAIL_MCP_TOOLS               = join(",", var.tools)
     GMAIL_MCP_RESULT_BYTES        = tostring(var.result_bytes)
     GMAIL_MCP_PUBLIC_URL          = local.sign_in ? local.url : var.public_url
-    GMAIL_MCP_KEY                 = "${local.secrets}/${google_secret_manager_secret.key.secret_id}/versions/${var.key_version}"
+    GMAIL_MCP_KEY                 = "${local.secrets["key"]}/versions/${var.key_version}"
     GMAIL_MCP_OAUTH_CLIENT_ID     = var.oauth_client_id
-    GMAIL_MCP_OAUTH_CLIENT_SECRET = local.sign_in ? "${local.secrets}/${google_secret_manager_secret.oauth_client.secret_id}/versions/${var.oauth_client_secret_version}" : null
+    GMAIL_MCP_OAUTH_CLIENT_SECRET = local.sign_in ? "${local.secrets["oauth-client-secret"]}/versions/${var.oauth_client_secret_version}" : null
   }
-  secrets = "sm://projects/${var.project_id}/secrets"
+  secrets = { for name, secret in google_secret_manager_secret.this : name => "sm://projects/${var.project_id}/secrets/${secret.secret_id}" }
 }
 
 resource "google_service_account" "runtime" {
@@ -103,10 +103,7 @@ resource "google_cloud_run_v2_service" "function" {
     }
   }
 
-  depends_on = [
-    google_secret_manager_secret_iam_member.key,
-    google_secret_manager_secret_iam_member.oauth_client,
-  ]
+  depends_on = [google_secret_manager_secret_iam_member.runtime]
 }
 
 resource "google_cloud_run_v2_service_iam_member" "invoker" {

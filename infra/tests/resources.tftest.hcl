@@ -63,10 +63,10 @@ run "defaults" {
   assert {
     condition = (
       google_cloud_run_v2_service.function.template[0].service_account == google_service_account.runtime.email &&
-      google_secret_manager_secret_iam_member.key.member == google_service_account.runtime.member &&
-      google_secret_manager_secret_iam_member.key.role == "roles/secretmanager.secretAccessor" &&
-      google_secret_manager_secret_iam_member.key.secret_id == google_secret_manager_secret.key.id &&
-      length(google_secret_manager_secret_iam_member.oauth_client) == 0
+      google_secret_manager_secret_iam_member.runtime["key"].member == google_service_account.runtime.member &&
+      google_secret_manager_secret_iam_member.runtime["key"].role == "roles/secretmanager.secretAccessor" &&
+      google_secret_manager_secret_iam_member.runtime["key"].secret_id == google_secret_manager_secret.this["key"].id &&
+      length(google_secret_manager_secret_iam_member.runtime) == 1
     )
     error_message = "With sign-in off, the runtime account may read the key and nothing else."
   }
@@ -153,8 +153,8 @@ run "every_setting" {
 
   assert {
     condition = (
-      google_secret_manager_secret_iam_member.oauth_client[0].member == google_service_account.runtime.member &&
-      google_secret_manager_secret_iam_member.oauth_client[0].secret_id == google_secret_manager_secret.oauth_client.id
+      google_secret_manager_secret_iam_member.runtime["oauth-client-secret"].member == google_service_account.runtime.member &&
+      google_secret_manager_secret_iam_member.runtime["oauth-client-secret"].secret_id == google_secret_manager_secret.this["oauth-client-secret"].id
     )
     error_message = "Sign-in needs access to the client secret."
   }
