@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
@@ -26,6 +29,8 @@ const (
 	// childHeapGoal makes the collector work harder well before the hard cap.
 	childHeapGoal = 192 << 20
 	childMaxStack = 32 << 20
+	// crashExitCode is the Go runtime's, after a panic or a stack overflow.
+	crashExitCode = 2
 )
 
 // The child is entered from init because main is not always ours: the functions buildpack
@@ -35,7 +40,7 @@ func init() {
 		if err := serveParent(os.Stdin, os.Stdout); err != nil {
 			os.Exit(1)
 		}
-		os.Exit(0)
+		syscall.Exit(0) // os.Exit(0) lingers for a second under the race detector
 	}
 }
 
@@ -56,11 +61,11 @@ type reply struct {
 func readInChild(ctx context.Context, format format, f File) (content.Content, error) {
 	header, err := json.Marshal(request{Format: format, ContentType: f.ContentType, Size: len(f.Data)})
 	if err != nil {
-		return content.Content{}, notStarted(err)
+		return content.Content{}, childFailed(ctx, err)
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return content.Content{}, notStarted(err)
+		return content.Content{}, childFailed(ctx, err)
 	}
 	var crash crashReport
 	child := exec.CommandContext(ctx, self)
@@ -74,31 +79,32 @@ func readInChild(ctx context.Context, format format, f File) (content.Content, e
 	if err == nil {
 		err = child.Start()
 	}
-	if ctx.Err() != nil && err != nil {
-		return content.Content{}, stopped(ctx)
-	}
 	if err != nil {
-		return content.Content{}, notStarted(err)
+		return content.Content{}, childFailed(ctx, err)
 	}
 
 	answer, readErr := readReply(output)
 	output.Close()
-	failed := errors.Join(readErr, child.Wait()) != nil
+	err = cmp.Or(child.Wait(), readErr)
 	switch {
-	case failed && ctx.Err() != nil:
-		return content.Content{}, stopped(ctx)
-	case failed && crash.outOfMemory():
+	case crash.outOfMemory():
 		return content.Content{}, errMemoryLimit
-	case failed:
+	case child.ProcessState.ExitCode() == crashExitCode:
 		return content.Content{Note: noteDamaged}, nil
+	case err != nil:
+		return content.Content{}, childFailed(ctx, err)
 	case answer.Refusal != "":
 		return content.Content{}, errors.New(answer.Refusal)
 	}
 	return answer.Content, nil
 }
 
-func notStarted(err error) error {
-	return fmt.Errorf("The server could not start its attachment reader (%w). Try again.", err)
+// childFailed words a failure that is not the file's fault.
+func childFailed(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return stopped(ctx)
+	}
+	return fmt.Errorf("The server could not run its attachment reader (%w). Try again.", err)
 }
 
 func readReply(output io.Reader) (reply, error) {
@@ -160,5 +166,7 @@ func (c *crashReport) Write(p []byte) (int, error) {
 }
 
 func (c *crashReport) outOfMemory() bool {
-	return bytes.Contains(c.start, []byte("out of memory")) || bytes.Contains(c.start, []byte(" allocate "))
+	return slices.ContainsFunc([]string{"out of memory", " allocate ", "pthread_create failed"}, func(sign string) bool {
+		return bytes.Contains(c.start, []byte(sign))
+	})
 }

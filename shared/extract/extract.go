@@ -56,8 +56,8 @@ type Result struct {
 }
 
 // Text reads a file. A damaged, encrypted or unknown file is no error: Result.Note explains it.
-// An error means that the file is past a limit, that ctx has ended or that no child process
-// could be started. Its text is a sentence for the model.
+// An error means that the file is past a limit, that ctx has ended or that the child process
+// could not run. Its text is a sentence for the model.
 func Text(ctx context.Context, f File) (Result, error) {
 	if len(f.Data) > MaxInput {
 		return Result{}, errInputLimit

@@ -120,10 +120,10 @@ func TestCalendar(t *testing.T) {
 }
 
 func TestAttachedMail(t *testing.T) {
-	const message = "From: =?utf-8?q?Zo=C3=AB?= <zoe@example.org>\nSubject: Invoice\nContent-Type: multipart/mixed; boundary=b\n\n" +
+	const message = "From: zoe@example.org\nSubject: =?utf-8?q?Zo=C3=AB?=\nContent-Type: multipart/mixed; boundary=b\n\n" +
 		"--b\nContent-Type: text/plain; charset=iso-8859-1\nContent-Transfer-Encoding: quoted-printable\n\nGr=FC=DFe\n" +
 		"--b\nContent-Type: application/pdf; name=a.pdf\n\n%PDF-1.4\n--b--\n"
-	const want = "From: Zoë <zoe@example.org>\nSubject: Invoice\nAttachment: a.pdf (application/pdf)\n\nGrüße"
+	const want = "From: zoe@example.org\nSubject: Zoë\nAttachment: a.pdf (application/pdf)\n\nGrüße"
 	for _, c := range []struct{ about, data, want string }{
 		{"plain", message, want},
 		{"from a mailbox file", "From zoe Mon Mar  2 10:00:00 2026\n" + message, want},

@@ -31,10 +31,10 @@ func readMail(f File) (content.Content, error) {
 		_, raw, _ = bytes.Cut(raw, []byte("\n"))
 	}
 	root, err := mailtext.FromRaw(raw)
+	if root == nil && !hasHeaders(raw) {
+		return decode(f.Data, f.ContentType), nil // not a message after all, but still text
+	}
 	if err != nil {
-		if _, headerErr := mail.ReadMessage(bytes.NewReader(raw)); headerErr != nil {
-			return decode(f.Data, f.ContentType), nil // not a message after all, but still text
-		}
 		return content.Content{}, pastMarkupLimit(err)
 	}
 	message, err := mailtext.Parse(root)
@@ -52,6 +52,11 @@ func readMail(f File) (content.Content, error) {
 	}
 	text.WriteString("\n" + body.Text)
 	return content.Content{Text: strings.TrimSpace(text.String()), Hidden: body.Hidden}, nil
+}
+
+func hasHeaders(raw []byte) bool {
+	_, err := mail.ReadMessage(bytes.NewReader(raw))
+	return err == nil
 }
 
 func pastMarkupLimit(cause error) error {

@@ -1,6 +1,11 @@
 package numfmt
 
-import "testing"
+import (
+	"math/big"
+	"testing"
+
+	"pgregory.net/rapid"
+)
 
 func TestNumber(t *testing.T) {
 	const accounting = `_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`
@@ -49,6 +54,15 @@ func TestNumber(t *testing.T) {
 			t.Errorf("%s with %s = %q, want %q", c.stored, c.code, got, c.want)
 		}
 	}
+}
+
+func TestRoundingAgreesWithExactArithmetic(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		exact := big.NewRat(rapid.Int64Range(0, 1e14).Draw(t, "units"), 100_000)
+		if got, want := Parse("0.00").Number(exact.FloatString(5), false), exact.FloatString(2); got != want {
+			t.Fatalf("%s shows as %s, want %s", exact.FloatString(5), got, want)
+		}
+	})
 }
 
 func FuzzFormat(f *testing.F) {

@@ -3,7 +3,6 @@ package numfmt
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,12 +30,21 @@ func plain(value float64) string {
 
 // rounded returns the digits before and after the point, rounding halves away from zero.
 func rounded(value float64, decimals int) (whole, fraction string) {
-	exact, ok := new(big.Rat).SetString(significant(value))
-	if !ok {
-		return plain(value), strings.Repeat("0", decimals)
+	mantissa, power, _ := strings.Cut(significant(value), "e")
+	order, _ := strconv.Atoi(power)
+	digits := strings.Replace(mantissa, ".", "", 1)
+	switch kept := order + 1 + decimals; {
+	case kept < 0:
+		digits = ""
+	case kept < len(digits):
+		withNext, _ := strconv.ParseInt(digits[:kept+1], 10, 64)
+		digits = strconv.FormatInt((withNext+5)/10, 10)
+	default:
+		digits += strings.Repeat("0", kept-len(digits))
 	}
-	whole, fraction, _ = strings.Cut(exact.FloatString(decimals), ".")
-	return strings.TrimLeft(whole, "0"), fraction
+	digits = strings.Repeat("0", max(decimals-len(digits), 0)) + digits
+	point := len(digits) - decimals
+	return strings.TrimLeft(digits[:point], "0"), digits[point:]
 }
 
 func isDigit(t token) bool { return t.kind == digit }
@@ -85,7 +93,7 @@ func decimal(value float64, tokens []token) string {
 
 // placeWhole fills the placeholders from the right; the first takes all the digits that are left.
 func placeWhole(digits string, tokens []token, grouped bool) string {
-	var reversed []string
+	reversed := make([]string, 0, 32)
 	placed := 0
 	place := func(d string) {
 		if grouped && placed > 0 && placed%3 == 0 {
