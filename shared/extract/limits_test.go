@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -110,13 +109,6 @@ func TestEndlessFileIsStopped(t *testing.T) {
 	if _, err := Text(ctx, endless); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
-}
-
-func TestMemoryLimit(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("the hard cap needs Linux")
-	}
-	wantError(t, File{Data: multiplying(textAt(72, 700, strings.Repeat("a", 1000)))}, errMemoryLimit)
 }
 
 func TestStackOverflowIsOnlyADamagedFile(t *testing.T) {

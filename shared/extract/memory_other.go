@@ -1,7 +1,7 @@
-//go:build !linux
+//go:build !linux || race
 
 package extract
 
-// capMemory does nothing where the kernel offers no dependable cap. The collector's goal,
-// the limit on unpacked bytes and the time limit still hold.
+// capMemory does nothing where the kernel offers no dependable cap, or where the race detector's
+// own mappings would use it up. The collector's goal and the other limits still hold.
 func capMemory(uint64) error { return nil }
