@@ -15,6 +15,7 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/memory"
 	"github.com/gmail-mcp/gmail-mcp/shared/relay"
 	"github.com/gmail-mcp/gmail-mcp/shared/seal"
+	"github.com/gmail-mcp/gmail-mcp/shared/signin"
 	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
 	"github.com/gmail-mcp/gmail-mcp/shared/tools"
 )
@@ -30,6 +31,8 @@ const (
 type Options struct {
 	Log io.Writer        // standard output by default
 	Now func() time.Time // the system's clock by default
+
+	Documents signin.Network // where clients' metadata documents are fetched
 }
 
 // FromEnvironment builds the handler of a process that does nothing else.
@@ -58,7 +61,13 @@ func New(c *config.Config, options Options) (http.Handler, error) {
 	sealer := seal.New(c.Key.Value, options.Now)
 
 	routes := http.NewServeMux()
+	routes.Handle("GET /{$}", home(c))
 	var issuer auth.Issuer
+	if c.SignIn() {
+		front := signin.New(signin.Services{Config: c, Sealer: sealer, Google: google, Documents: options.Documents, Log: log})
+		front.Route(routes)
+		issuer = front
+	}
 
 	dispatcher, err := toolkit.NewDispatcher(toolkit.Services{
 		Config:   c,

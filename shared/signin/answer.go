@@ -1,0 +1,135 @@
+package signin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/seal"
+	"github.com/gmail-mcp/gmail-mcp/shared/signin/page"
+)
+
+// The OAuth error codes. A client drops its tokens on invalidGrant and its
+// registration on invalidClient, so neither may stand for a passing fault.
+const (
+	invalidRequest  = "invalid_request"
+	invalidClient   = "invalid_client"
+	invalidGrant    = "invalid_grant"
+	invalidTarget   = "invalid_target"
+	invalidRedirect = "invalid_redirect_uri"
+	invalidMetadata = "invalid_client_metadata"
+	unknownGrant    = "unsupported_grant_type"
+	unknownResponse = "unsupported_response_type"
+	accessDenied    = "access_denied"
+	unavailable     = "temporarily_unavailable"
+)
+
+// refusal is an OAuth error. Its message says what to do, and may quote the request.
+type refusal struct {
+	Code    string `json:"error"`
+	Message string `json:"error_description"`
+}
+
+func (r *refusal) Error() string { return r.Message }
+
+func refuse(code, format string, args ...any) error {
+	return &refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// orRefuse words the error of a sealed value that does not open. When the keys are at fault, the error passes.
+func orRefuse(err error, code, message string) error {
+	if seal.Refused(err) {
+		return refuse(code, "%s", message)
+	}
+	return err
+}
+
+// step is one endpoint. It writes its answer, or returns an error.
+type step func(http.ResponseWriter, *http.Request) error
+
+// forClients serves a step that a program calls. No such step reads a cookie, so pages of any origin may call it.
+func (s *Server) forClients(name, method string, serve step) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		if r.Method == http.MethodOptions {
+			w.Header().Set("Access-Control-Allow-Methods", method)
+			w.Header().Set("Access-Control-Allow-Headers", "Authorization, *") // the wildcard does not cover Authorization
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		if status, why := s.run(name, method, serve, w, r); why != nil {
+			writeJSON(w, status, why)
+		}
+	}
+}
+
+// forPeople serves a step that a browser visits. An error is a page and never a
+// redirect: anyone can register any address, so that would be an open redirector.
+func (s *Server) forPeople(name, method string, serve step) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if status, why := s.run(name, method, serve, w, r); why != nil {
+			page.Problem{Message: why.Message, Code: why.Code}.Write(w, status)
+		}
+	}
+}
+
+// run serves a step within its limits, and logs a failure.
+func (s *Server) run(name, method string, serve step, w http.ResponseWriter, r *http.Request) (status int, why *refusal) {
+	w.Header().Set("Cache-Control", "no-store")
+	if r.Method != method {
+		w.Header().Set("Allow", method)
+		return http.StatusMethodNotAllowed, &refusal{invalidRequest, "This address takes only " + method + " requests. Connect from your MCP client."}
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), stepTimeout)
+	defer cancel()
+	r = r.WithContext(ctx)
+	r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+
+	err := serve(w, r)
+	if err == nil {
+		return 0, nil
+	}
+	if why, refused := errors.AsType[*refusal](err); refused {
+		s.log(slog.LevelInfo, name, why.Code)
+		return http.StatusBadRequest, why
+	}
+	// The server's own failures never quote a request, so their wording may be logged.
+	message := failure.From(err).Message
+	s.log(slog.LevelWarn, name, unavailable, "problem", message)
+	w.Header().Set("Retry-After", "5")
+	return http.StatusServiceUnavailable, &refusal{unavailable, message}
+}
+
+func (s *Server) log(level slog.Level, step, outcome string, fields ...any) {
+	s.Log.Log(context.Background(), level, "sign-in", append([]any{"step", step, "outcome", outcome}, fields...)...)
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+// parameters returns the query of a GET or the form of a POST.
+func parameters(r *http.Request) (url.Values, error) {
+	if err := r.ParseForm(); err != nil {
+		return nil, refuse(invalidRequest, "The request's parameters are malformed or over %d KiB.", maxBodyBytes>>10)
+	}
+	values := r.Form
+	if r.Method == http.MethodPost {
+		values = r.PostForm
+	}
+	for name, given := range values {
+		for _, other := range given[1:] {
+			if other != given[0] {
+				return nil, refuse(invalidRequest, "The parameter %s has two different values.", failure.Clip(name))
+			}
+		}
+	}
+	return values, nil
+}

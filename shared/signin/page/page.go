@@ -1,0 +1,78 @@
+// Package page writes the three pages that people see. None has a script or loads anything.
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"html/template"
+	"net/http"
+	"net/url"
+	"sync"
+)
+
+var (
+	//go:embed *.html
+	files embed.FS
+	//go:embed style.css
+	style string
+
+	templates = sync.OnceValue(func() *template.Template {
+		functions := template.FuncMap{"style": func() template.CSS { return template.CSS(style) }}
+		return template.Must(template.New("").Funcs(functions).ParseFS(files, "*.html"))
+	})
+)
+
+// Powers are what an agent can do.
+type Powers struct {
+	Access   string // the name of a level
+	Settings bool   // it has the scope for filters and the vacation reply
+}
+
+// Home tells a visitor what the server is, and how to connect.
+type Home struct {
+	Endpoint string
+	SignIn   bool
+	Powers   Powers
+}
+
+// Consent asks the person about one app.
+type Consent struct {
+	Action, Request string // where the form goes, and its sealed field
+	Unticked        bool   // the person is back from Google without having granted Gmail
+
+	Server      string
+	ListedUsers bool
+	Client      string // the name that the app gave itself
+	Publisher   string // the host of its metadata document, if it has one
+	Mailbox     string
+	Redirect    *url.URL
+	Local       bool // the redirect goes to loopback
+	Scopes      []string
+	Powers      Powers
+}
+
+// Problem says why a sign-in stopped, and what to do.
+type Problem struct{ Message, Code string }
+
+func (p Home) Write(w http.ResponseWriter)    { write(w, http.StatusOK, "home.html", p) }
+func (p Consent) Write(w http.ResponseWriter) { write(w, http.StatusOK, "consent.html", p) }
+
+func (p Problem) Write(w http.ResponseWriter, status int) { write(w, status, "problem.html", p) }
+
+func write(w http.ResponseWriter, status int, name string, data any) {
+	styleHash := sha256.Sum256([]byte(style))
+	header := w.Header()
+	header.Set("Content-Type", "text/html; charset=utf-8")
+	// There is no form-action: browsers hold every redirect after a post against it, and those go
+	// through Google, a company's own sign-in, and wherever the app sends the person next.
+	header.Set("Content-Security-Policy",
+		"default-src 'none'; base-uri 'none'; frame-ancestors 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(styleHash[:])+"'")
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("X-Content-Type-Options", "nosniff")
+	// With no-referrer, a browser would post the form with Origin: null.
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = templates().ExecuteTemplate(w, name, data) // fails only when the browser has left
+}

@@ -1,0 +1,115 @@
+package signin
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/auth"
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+)
+
+const maxMailboxName = 100
+
+// resource is an endpoint of this server, as a client names it (RFC 8707).
+type resource struct {
+	mailbox string        // the NAME of /mcp/as/NAME; empty for /mcp and its other spellings
+	access  config.Access // the server's level, or the lower one in the URL's query
+}
+
+// parseResource takes no resource at all, or the bare origin, to mean /mcp.
+func (s *Server) parseResource(address string) (resource, error) {
+	found := resource{access: s.Config.Access}
+	if address == "" {
+		return found, nil
+	}
+	u, err := url.Parse(address)
+	known := err == nil && strings.EqualFold(u.Scheme+"://"+u.Host, s.Config.PublicURL)
+	if known {
+		found.mailbox, known = mailboxName(u.Path)
+	}
+	if !known {
+		return found, refuse(invalidTarget, "The app asked for %s, which is not this server's address. Connect it to %s/mcp.", failure.Clip(address), s.Config.PublicURL)
+	}
+	for _, value := range u.Query()["access"] {
+		level, err := config.ParseAccess(failure.Clip(value))
+		if err != nil {
+			return found, refuse(invalidTarget, "Correct the server's address in the app. In its access parameter, %v.", err)
+		}
+		found.access = min(found.access, level)
+	}
+	return found, nil
+}
+
+func mailboxName(path string) (name string, known bool) {
+	path = strings.TrimSuffix(path, "/")
+	if name, named := strings.CutPrefix(path, "/mcp/as/"); named {
+		return name, name != "" && len(name) <= maxMailboxName && !strings.Contains(name, "/")
+	}
+	return "", path == "" || path == "/mcp" || path == "/mcp/v1"
+}
+
+// offer sets the terms: what the server allows, narrowed by the resource's query and by the scopes asked for.
+//
+// A token is not tied to a query, and gmail.modify covers sending. So unless the
+// scope is read-only, the terms name the server's own level, which is what the app could use.
+func (s *Server) offer(clientID string, target resource, askedScopes string) terms {
+	level := min(target.access, levelOf(strings.Fields(askedScopes)))
+	offered := terms{Client: clientKey(clientID), Mailbox: target.mailbox, Access: s.Config.Access.String()}
+	if level == config.AccessRead {
+		offered.Access = level.String()
+	}
+	for _, scope := range auth.ScopesFor(level) {
+		offered.Scopes = append(offered.Scopes, strings.TrimPrefix(scope, auth.ScopePrefix))
+	}
+	return offered
+}
+
+// levelOf is the highest level that a client's scopes call for. Scopes that say
+// nothing of Gmail, such as offline_access, narrow nothing.
+func levelOf(scopes []string) config.Access {
+	switch {
+	case slices.Contains(scopes, auth.ScopeSettings) || slices.Contains(scopes, auth.ScopeAll):
+		return config.AccessSend
+	case slices.ContainsFunc(scopes, func(scope string) bool {
+		return strings.HasPrefix(scope, auth.ScopePrefix) && scope != auth.ScopeReadonly
+	}):
+		return config.AccessDraft
+	case slices.Contains(scopes, auth.ScopeReadonly):
+		return config.AccessRead
+	}
+	return config.AccessSend
+}
+
+// level is the access that the person agreed to.
+func (t terms) level() config.Access {
+	level, _ := config.ParseAccess(t.Access) // sealed by this server
+	return level
+}
+
+func (t terms) fullScopes() []string {
+	scopes := make([]string, len(t.Scopes))
+	for i, name := range t.Scopes {
+		scopes[i] = auth.ScopePrefix + name
+	}
+	return scopes
+}
+
+// within drops the scopes that Google did not grant, and reports whether the one
+// for mail, which comes first, is left. An answer that lists none granted all (RFC 6749, 5.1).
+func (t terms) within(granted string) (_ terms, hasMail bool) {
+	if granted == "" {
+		return t, true
+	}
+	unticked := func(name string) bool { return !slices.Contains(strings.Fields(granted), auth.ScopePrefix+name) }
+	hasMail = !unticked(t.Scopes[0])
+	t.Scopes = slices.DeleteFunc(slices.Clone(t.Scopes), unticked)
+	return t, hasMail
+}
+
+// outgrown reports whether the operator has since raised the server's level, so
+// that a token would do more than its consent page said. A read-only scope cannot.
+func (s *Server) outgrown(t terms) bool {
+	return t.level() != config.AccessRead && t.level() < s.Config.Access
+}
