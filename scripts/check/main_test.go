@@ -165,3 +165,13 @@ func TestUsage(t *testing.T) {
 		t.Error("a token would have left the machine unencrypted")
 	}
 }
+
+func TestSignIn(t *testing.T) {
+	// A revision under check answers at another origin than the public one.
+	const public = "https://mail.example.com"
+	bed := testbed.New(t, "OAUTH_CLIENT_ID=front.apps.googleusercontent.com", "OAUTH_CLIENT_SECRET=secret", "PUBLIC_URL="+public)
+	wantReport(t, bed.Origin, tokens{}, 0, "clients must use "+public+"/mcp", "ok    sign-in", public+"/oauth/callback")
+
+	noKey := bed.Instance("KEY=sm://projects/acme-mail/secrets/gmail-mcp-key/versions/9")
+	wantReport(t, noKey.Origin, tokens{}, 1, "FAIL  sign-in", "key_version")
+}
