@@ -52,13 +52,16 @@ type Server struct {
 	// serial makes IDs unique across accounts, so that a mix-up cannot go unnoticed.
 	serial atomic.Uint64
 
-	mu       sync.RWMutex
-	options  Options
-	skew     time.Duration
-	fault    func(Call) Fault
-	accounts map[string]*Account
-	tokens   map[string]*accessToken
-	uploads  map[string]*upload
+	mu            sync.RWMutex
+	options       Options
+	skew          time.Duration
+	fault         func(Call) Fault
+	accounts      map[string]*Account
+	tokens        map[string]*accessToken
+	uploads       map[string]*upload
+	clients       map[string]Client
+	codes         map[string]*grant
+	refreshTokens map[string]*grant
 }
 
 // New returns a Server with no accounts.
@@ -68,15 +71,21 @@ func New(options Options) *Server {
 	}
 	options.MaxConcurrent = cmp.Or(options.MaxConcurrent, 25)
 	s := &Server{
-		mux:      http.NewServeMux(),
-		log:      callLog{limit: cmp.Or(options.CallLogLimit, 100_000), inFlight: map[string]int{}},
-		options:  options,
-		accounts: map[string]*Account{},
-		tokens:   map[string]*accessToken{},
-		uploads:  map[string]*upload{},
+		mux:           http.NewServeMux(),
+		log:           callLog{limit: cmp.Or(options.CallLogLimit, 100_000), inFlight: map[string]int{}},
+		options:       options,
+		accounts:      map[string]*Account{},
+		tokens:        map[string]*accessToken{},
+		uploads:       map[string]*upload{},
+		clients:       map[string]Client{},
+		codes:         map[string]*grant{},
+		refreshTokens: map[string]*grant{},
 	}
 	s.routeGmail()
 	s.mux.HandleFunc("/tokeninfo", s.serveTokeninfo)
+	s.mux.Handle("/o/oauth2/v2/auth", s.oauthEndpoint("authorize", s.authorizeClient))
+	s.mux.Handle("POST /token", s.oauthEndpoint("token", s.token))
+	s.mux.Handle("POST /revoke", s.oauthEndpoint("revoke", s.revoke))
 	return s
 }
 
