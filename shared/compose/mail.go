@@ -76,13 +76,13 @@ func (m *Mail) Edit(edit Edit) error {
 	if err != nil {
 		return errDamaged
 	}
-	oldText, oldHTML := old.Full()
+	_, oldHTML := old.Full()
 	kept, removed, err := m.sortFiles(old.Attachments, edit.Remove)
 	if err != nil {
 		return err
 	}
 
-	body := Body{Text: oldText.Text, HTML: oldHTML}
+	body := Body{Text: strings.ReplaceAll(old.PlainText(), "\r\n", "\n"), HTML: oldHTML}
 	if edit.Body != nil {
 		body = edit.Body.replacing(body, m.header.Has("In-Reply-To"))
 	}

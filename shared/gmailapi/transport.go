@@ -40,16 +40,21 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme+"://"+request.URL.Host != t.pool.origin {
 		return nil, errors.New("refusing to send a token to another host")
 	}
+	// An upload is a stream of unknown length, which cannot be read a second time. Any other body is small.
+	isUpload := request.Body != nil && request.ContentLength <= 0
+	var payload []byte
+	if request.ContentLength > 0 {
+		var err error
+		if payload, err = io.ReadAll(request.Body); err != nil {
+			return nil, err
+		}
+	}
+
 	delays := backoff.NewExponentialBackOff()
 	delays.InitialInterval, delays.Multiplier = firstBackoff, 3
-
-	attempts := 0
 	return backoff.Retry(request.Context(), func() (*http.Response, error) {
-		attempts++
-		response, again, err := t.attempt(request, attempts > 1)
-		// An upload is a stream that cannot be read a second time.
-		canRepeat := request.Body == nil || request.GetBody != nil
-		if err != nil && (!again || !canRepeat) {
+		response, again, err := t.attempt(request, payload)
+		if err != nil && (!again || isUpload) {
 			return nil, backoff.Permanent(err)
 		}
 		return response, err
@@ -57,7 +62,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // attempt sends the request once. On failure it reports whether another try is safe and may help.
-func (t *transport) attempt(request *http.Request, isRetry bool) (response *http.Response, again bool, err error) {
+func (t *transport) attempt(request *http.Request, payload []byte) (response *http.Response, again bool, err error) {
 	leave, err := t.pool.lanes.enter(request.Context(), t.callerKey)
 	if err != nil {
 		return nil, false, err
@@ -69,7 +74,7 @@ func (t *transport) attempt(request *http.Request, isRetry bool) (response *http
 	}
 
 	isRead := request.Method == http.MethodGet
-	response, body, err := t.exchange(request, isRetry)
+	response, body, err := t.exchange(request, payload)
 	if err != nil {
 		return t.lost(err, isRead)
 	}
@@ -92,18 +97,14 @@ func (t *transport) attempt(request *http.Request, isRetry bool) (response *http
 }
 
 // exchange does the HTTP part of one attempt.
-func (t *transport) exchange(request *http.Request, isRetry bool) (*http.Response, []byte, error) {
+func (t *transport) exchange(request *http.Request, payload []byte) (*http.Response, []byte, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	defer cancel()
 	outgoing := request.Clone(ctx)
 	outgoing.Header.Set("Authorization", "Bearer "+t.token)
 	outgoing.Header.Set("User-Agent", UserAgent)
-	if isRetry && request.GetBody != nil {
-		body, err := request.GetBody()
-		if err != nil {
-			return nil, nil, err
-		}
-		outgoing.Body = body
+	if payload != nil {
+		outgoing.Body = io.NopCloser(bytes.NewReader(payload))
 	}
 
 	name := route(request)

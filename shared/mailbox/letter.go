@@ -113,12 +113,11 @@ func (m *Mailbox) parentOf(ctx context.Context, letter Letter) (*gmail.Message, 
 
 // takeOver adds to a letter what it inherits from its parent: subject, recipients, quote and files.
 func (m *Mailbox) takeOver(ctx context.Context, letter *Letter, parent *gmail.Message, aliases Aliases) (compose.Original, error) {
-	mail, err := m.Open(ctx, parent)
+	read, err := m.Read(ctx, parent, true)
 	if err != nil {
 		return compose.Original{}, err
 	}
-	body, html := mail.Full()
-	original := compose.Original{Headers: parent.Payload, Date: time.UnixMilli(parent.InternalDate), Body: compose.Body{Text: body.Text, HTML: html}}
+	original := compose.Original{Headers: parent.Payload, Date: time.UnixMilli(parent.InternalDate), Body: compose.Body{Text: read.Text, HTML: read.HTML}}
 
 	if letter.Forward != "" {
 		letter.Subject = cmp.Or(letter.Subject, original.Subject("Fwd:"))
@@ -128,8 +127,8 @@ func (m *Mailbox) takeOver(ctx context.Context, letter *Letter, parent *gmail.Me
 		letter.Body = letter.Body.Then(original.Quote())
 		addReplyRecipients(letter, parent, aliases)
 	}
-	for _, attachment := range mail.Attachments {
-		if letter.Forward != "" || compose.Shows(html, attachment.ContentID) {
+	for _, attachment := range read.Mail.Attachments {
+		if letter.Forward != "" || compose.Shows(read.HTML, attachment.ContentID) {
 			letter.Files = append(letter.Files, inherit(parent.Id, attachment, letter))
 		}
 	}
@@ -173,7 +172,7 @@ func addReplyRecipients(letter *Letter, parent *gmail.Message, aliases Aliases) 
 	}
 	fresh := func(candidates []compose.Address, withOwn bool) (kept []compose.Address) {
 		for _, address := range candidates {
-			if key := strings.ToLower(address.Email); !taken[key] && (withOwn || aliases.Receiving(key) == nil) {
+			if key := strings.ToLower(address.Email); key != "" && !taken[key] && (withOwn || aliases.Receiving(key) == nil) {
 				taken[key], kept = true, append(kept, address)
 			}
 		}

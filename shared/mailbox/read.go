@@ -55,27 +55,45 @@ func (m *Mailbox) Draft(ctx context.Context, id string, detail Detail) (*gmail.D
 // IsDraft reports whether a message is an unsent draft.
 func IsDraft(message *gmail.Message) bool { return slices.Contains(message.LabelIds, LabelDraft) }
 
-// Open sorts a Full message into body and attachments, and fetches any body
-// part that Gmail held back for its size.
-func (m *Mailbox) Open(ctx context.Context, message *gmail.Message) (*mailtext.Mail, error) {
+// Reading is a message as a person sees it.
+type Reading struct {
+	mailtext.Body
+	HTML string // as sent, if asked for
+	Mail *mailtext.Mail
+}
+
+// Read reads a Full message, fetching any body part that Gmail held back for its size.
+func (m *Mailbox) Read(ctx context.Context, message *gmail.Message, withHTML bool) (read Reading, err error) {
 	mail, err := Parse(message)
 	if err != nil {
-		return nil, err
+		return read, err
 	}
 	for _, part := range mail.Unfetched() {
 		if err := m.Reserve(ctx, part.Body.Size, 0); err != nil {
-			return nil, err
+			return read, err
 		}
 		body, err := m.users.Messages.Attachments.Get(me, message.Id, part.Body.AttachmentId).Context(ctx).Do()
 		if err != nil {
-			return nil, err
+			return read, err
 		}
 		part.Body.Data = body.Data
 	}
-	return mail, nil
+
+	needed := mail.MemoryNeeded()
+	if err := m.memory.Grow(ctx, needed); err != nil {
+		return read, err
+	}
+	defer m.memory.Shrink(needed)
+	if withHTML {
+		read.Body, read.HTML = mail.Full()
+	} else {
+		read.Body = mail.Body()
+	}
+	read.Mail = mail
+	return read, nil
 }
 
-// Parse is Open for a caller that needs only the attachments.
+// Parse sorts a Full message into body and attachments, without reading either.
 func Parse(message *gmail.Message) (*mailtext.Mail, error) {
 	mail, err := mailtext.Parse(message.Payload)
 	if err != nil {

@@ -52,6 +52,17 @@ func (m *Mail) Full() (Body, string) {
 	return body, strings.Join(r.html, "\n")
 }
 
+// PlainText returns the text parts as sent, even where Body prefers the HTML.
+func (m *Mail) PlainText() string {
+	var texts []string
+	for _, s := range m.sections {
+		for _, source := range decodeAll(s.plain) {
+			texts = append(texts, source.text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
 // Choose makes the choice of Mail.Body for bodies that arrive as two strings.
 func Choose(text, html string) Body {
 	plain := fromPlain(text)

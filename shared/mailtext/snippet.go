@@ -33,6 +33,9 @@ func CleanSnippet(gmailSnippet string) string {
 	return oneLine(dropInvisible(html.UnescapeString(gmailSnippet)).Text)
 }
 
+// Visible drops the characters of a header or file name that a reader cannot see.
+func Visible(text string) Body { return dropInvisible(text) }
+
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }

@@ -83,6 +83,11 @@ func better(plain, rich Body) Body {
 	// A pointer to a web version often shares a long footer with the HTML, so
 	// text with a link is held to a stricter share.
 	if missing*2 > len(html.words) || (linked && missing >= 4 && missing*10 > len(html.words)) {
+		// A long text beside little HTML is no stub: the HTML is then mostly pictures.
+		const longestStub = 500
+		if len(plain.Text) > max(longestStub, 2*len(rich.Text)) {
+			return join(plain, rich)
+		}
 		return rich
 	}
 	if linked || len(html.links) == 0 || !hasLink(rich.Text) {

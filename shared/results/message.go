@@ -3,6 +3,7 @@
 package results
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,7 +133,7 @@ func NewContent(message *gmail.Message, format Format) Content {
 	}
 	c.ToRecipients, c.CcRecipients, c.BccRecipients = c.addresses(message, "To"), c.addresses(message, "Cc"), c.addresses(message, "Bcc")
 	if format != MetadataOnly {
-		c.Subject = mailtext.Header(message.Payload, "Subject")
+		c.Subject = c.visible(mailtext.Header(message.Payload, "Subject"))
 	}
 	if format == Minimal {
 		c.Snippet = mailtext.CleanSnippet(message.Snippet)
@@ -140,25 +141,21 @@ func NewContent(message *gmail.Message, format Format) Content {
 	return c
 }
 
-// SetBody adds the body and the attachment list, for a format that has them.
-func (c *Content) SetBody(mail *mailtext.Mail, format Format) {
-	var body mailtext.Body
+// SetBody adds the body and the attachment list.
+func (c *Content) SetBody(read mailbox.Reading, format Format) {
+	c.PlaintextBody, c.HTMLBody, c.HiddenText = read.Text, read.HTML, c.HiddenText || read.Hidden
 	if format == FullContent {
-		body, c.HTMLBody = mail.Full()
-		c.Snippet = mailtext.Snippet(body.Text)
-	} else {
-		body = mail.Body()
+		c.Snippet = mailtext.Snippet(read.Text)
 	}
-	c.PlaintextBody, c.HiddenText = body.Text, body.Hidden
-	c.SetAttachments(mail)
+	c.SetAttachments(read.Mail.Attachments)
 }
 
 // SetAttachments adds the attachment list.
-func (c *Content) SetAttachments(mail *mailtext.Mail) {
-	for _, a := range mail.Attachments {
+func (c *Content) SetAttachments(attachments []mailtext.Attachment) {
+	for _, a := range attachments {
 		c.AttachmentIDs = append(c.AttachmentIDs, a.ID)
 		c.Attachments = append(c.Attachments, Attachment{
-			ID: a.ID, Filename: a.Filename, MIMEType: a.MIMEType, Size: mailbox.Size(a), Inline: a.Inline, PartID: a.Part.PartId,
+			ID: a.ID, Filename: c.visible(a.Filename), MIMEType: a.MIMEType, Size: mailbox.Size(a), Inline: a.Inline, PartID: a.Part.PartId,
 		})
 	}
 }
@@ -172,14 +169,21 @@ func (c *Content) Recipients() []string {
 func (c *Content) addresses(message *gmail.Message, header string) []string {
 	var bare []string
 	for _, address := range mailbox.Addresses(message, header) {
-		bare = append(bare, address.Email)
-		name := DisplayName{address.Email, address.Name}
+		name := DisplayName{c.visible(address.Email), c.visible(address.Name)}
+		bare = append(bare, cmp.Or(name.EmailAddress, name.DisplayName)) // a bounce may come from a name alone
 		// The search is short: a header with thousands of names must not take quadratic time.
-		if address.Name != "" && address.Name != address.Email && !slices.Contains(c.AddressDisplayNames[:min(len(c.AddressDisplayNames), 50)], name) {
+		if address.Name != "" && address.Email != "" && address.Name != address.Email && !slices.Contains(c.AddressDisplayNames[:min(len(c.AddressDisplayNames), 50)], name) {
 			c.AddressDisplayNames = append(c.AddressDisplayNames, name)
 		}
 	}
 	return bare
+}
+
+// visible returns what a reader sees of a header, and flags what they do not.
+func (c *Content) visible(text string) string {
+	seen := mailtext.Visible(text)
+	c.HiddenText = c.HiddenText || seen.Hidden
+	return seen.Text
 }
 
 func (c *Content) setTime(at time.Time) {

@@ -22,11 +22,11 @@ func (c *Content) Adopt(format Format) {
 		c.setTime(at)
 	}
 	c.setLabels(c.LabelIDs)
-	c.Snippet = mailtext.CleanSnippet(c.Snippet)
+	c.Subject, c.Snippet = c.visible(c.Subject), mailtext.CleanSnippet(c.Snippet)
 
 	c.AttachmentIDs = nil
 	for i := range c.Attachments {
-		c.Attachments[i].ID = cmp.Or(c.Attachments[i].PartID, "root")
+		c.Attachments[i].ID = cmp.Or(c.Attachments[i].PartID, mailtext.RootID)
 		c.AttachmentIDs = append(c.AttachmentIDs, c.Attachments[i].ID)
 	}
 	if !format.HasBody() {
@@ -38,7 +38,7 @@ func (c *Content) Adopt(format Format) {
 	if converted, err := mailtext.FromHTML(c.HTMLBody); err == nil && converted.Hidden {
 		body = converted
 	}
-	c.PlaintextBody, c.HiddenText, c.Snippet = body.Text, body.Hidden, mailtext.Snippet(body.Text)
+	c.PlaintextBody, c.HiddenText, c.Snippet = body.Text, c.HiddenText || body.Hidden, mailtext.Snippet(body.Text)
 	if format == PlainText {
 		c.HTMLBody, c.Snippet = "", ""
 	}

@@ -86,7 +86,8 @@ func (s *Sealer) Seal(ctx context.Context, purpose Purpose, lifetime time.Durati
 // Open decrypts sealed into value.
 func (s *Sealer) Open(ctx context.Context, purpose Purpose, sealed string, value any) error {
 	data, err := base64.RawURLEncoding.Strict().DecodeString(sealed)
-	if err != nil || len(data) < headerSize || data[0] != formatVersion {
+	// The decoder skips line breaks, and a value must have one spelling only.
+	if err != nil || strings.ContainsAny(sealed, "\r\n") || len(data) < headerSize || data[0] != formatVersion {
 		return ErrInvalid
 	}
 	ciphers, err := s.ciphers(ctx)

@@ -143,7 +143,7 @@ func inspect(call *toolkit.Call, mail mailbox.Outgoing) (written, error) {
 		return written{}, err
 	}
 	out := written{Outgoing: mail, shown: results.NewContent(message, results.Minimal), isReply: mailtext.Header(message.Payload, "In-Reply-To") != ""}
-	out.shown.SetAttachments(parts)
+	out.shown.SetAttachments(parts.Attachments)
 	return out, checkRecipients(call, out.shown.Recipients())
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
 	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 	"github.com/gmail-mcp/gmail-mcp/shared/results"
 )
@@ -32,12 +33,12 @@ func envelopeLines(mail results.Content) string {
 }
 
 // sendQuestion shows the person what a draft really holds.
-func sendQuestion(draft results.Content) string {
+func sendQuestion(envelope results.Content, read mailbox.Reading) string {
 	var files []string
-	for _, file := range draft.Attachments {
-		files = append(files, fmt.Sprintf("%s (%s, %d bytes)", file.Filename, file.MIMEType, file.Size))
+	for _, file := range read.Mail.Attachments {
+		files = append(files, fmt.Sprintf("%s (%s, %d bytes)", file.Filename, file.MIMEType, mailbox.Size(file)))
 	}
-	return "Send this mail?\n\n" + envelopeLines(draft) + line("Files", strings.Join(files, ", ")) + bodyLines(draft.PlaintextBody, draft.HTMLBody)
+	return "Send this mail?\n\n" + envelopeLines(envelope) + line("Files", strings.Join(files, ", ")) + bodyLines(read.Mail.PlainText(), read.HTML)
 }
 
 // bodyLines show how a body begins. Recipients see the HTML, which need not say what the plain text says.
@@ -59,7 +60,7 @@ func bodyLines(text, html string) string {
 	if letters(formatted.Text) != letters(text) {
 		lines += line("Formatted version", opening(formatted.Text))
 	}
-	if formatted.Hidden {
+	if formatted.Hidden || mailtext.Visible(text).Hidden {
 		lines += line("Warning", "it also holds text that is hidden from the reader")
 	}
 	return lines

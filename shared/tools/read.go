@@ -29,9 +29,9 @@ func content(ctx context.Context, call *toolkit.Call, message *gmail.Message, fo
 	if !format.HasBody() {
 		return c, nil
 	}
-	mail, err := call.Mailbox.Open(ctx, message)
+	read, err := call.Mailbox.Read(ctx, message, format == results.FullContent)
 	if err == nil {
-		c.SetBody(mail, format)
+		c.SetBody(read, format)
 	}
 	return c, err
 }

@@ -93,11 +93,16 @@ func (s sending) ask(ctx context.Context, draft *gmail.Draft, shown results.Cont
 	if !s.call.CanAsk() {
 		return s.kept(draft, shown, "Not sent: it needs the person's approval, and this client cannot ask. They can send it from viewUrl."), nil
 	}
-	stored, err := readDraft(ctx, s.call, draft.Id, results.FullContent, s.links)
+	stored, err := s.call.Mailbox.Draft(ctx, draft.Id, mailbox.Full)
 	if err != nil {
 		return delivery{}, err
 	}
-	return delivery{}, s.call.Ask(ctx, sendQuestion(stored.Content), shownDraft{draft.Id, stored.MessageID})
+	read, err := s.call.Mailbox.Read(ctx, stored.Message, true)
+	if err != nil {
+		return delivery{}, err
+	}
+	question := sendQuestion(results.NewContent(stored.Message, results.Minimal), read)
+	return delivery{}, s.call.Ask(ctx, question, shownDraft{draft.Id, stored.Message.Id})
 }
 
 // answered sends the very draft that the person saw. Sending uses it up, so a replayed approval finds nothing.
