@@ -18,6 +18,7 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
 	"github.com/gmail-mcp/gmail-mcp/shared/seal"
 	"github.com/gmail-mcp/gmail-mcp/shared/server"
+	"github.com/gmail-mcp/gmail-mcp/shared/signin"
 )
 
 // Owner is the address of Bed.Box.
@@ -38,6 +39,8 @@ type Bed struct {
 	Token     string
 	Origin    string // of the server
 	Path      string // of the endpoint, with any query
+
+	Documents signin.Network // how the next Instance reaches clients' metadata documents
 
 	t        T
 	settings []string
@@ -67,7 +70,7 @@ func (b *Bed) Instance(settings ...string) *Bed {
 	c, err := config.Load(Environment(next.settings...))
 	var handler http.Handler
 	if err == nil {
-		handler, err = server.New(c, server.Options{Log: next.log, Now: b.Google.Now})
+		handler, err = server.New(c, server.Options{Log: next.log, Now: b.Google.Now, Documents: b.Documents})
 	}
 	if err != nil {
 		b.t.Fatalf("starting the server: %v", err)
