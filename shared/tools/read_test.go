@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
 	"unicode/utf8"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator/sample"
 	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
 )
 
@@ -92,39 +92,10 @@ func TestHiddenTextIsLeftOutAndFlagged(t *testing.T) {
 	equal(t, "a subject with tag characters", []any{tagged.Text("subject"), tagged.Bool("hiddenText")}, []any{"Lunch", true})
 }
 
-// prose returns exactly length characters of words that no other call repeats.
-func prose(random *rand.Rand, length int) string {
-	var text strings.Builder
-	for text.Len() < length {
-		for range 3 + random.IntN(6) {
-			text.WriteByte(byte('a' + random.IntN(26)))
-		}
-		text.WriteByte(' ')
-	}
-	return text.String()[:length-1] + "."
-}
-
-// deliverQuotingThread delivers replies that each quote all the earlier ones, and returns their new words.
-func deliverQuotingThread(bed *testbed.Bed, count int) (threadID string, written []string) {
-	random := rand.New(rand.NewPCG(1, 2))
-	people := []string{"Ada Lovell <ada@example.com>", "Bernhard Lindqvist <bernhard.lindqvist@example.org>", "Chiara Moretti <chiara@example.net>"}
-	var parent *emulator.Message
-	text := ""
-	for i := range count {
-		written = append(written, prose(random, 500))
-		mail := emulator.Mail{From: people[i%3], To: people[(i+1)%3], Cc: people[(i+2)%3], Subject: "Quarterly planning", Text: written[i]}
-		if parent != nil {
-			mail.Parent, mail.Subject = parent, "Re: Quarterly planning"
-			mail.Text += "\n\nOn Mon, Nov 2, 2026 at 9:00 AM " + people[(i+2)%3] + " wrote:\n> " + strings.ReplaceAll(text, "\n", "\n> ")
-		}
-		parent, text = bed.Box.Deliver(mail), mail.Text
-	}
-	return parent.ThreadID, written
-}
-
 func TestThreadGivesEachAuthorsWordsOnce(t *testing.T) {
 	bed := testbed.New(t)
-	threadID, written := deliverQuotingThread(bed, 12)
+	last, written := sample.NewAuthor(1).Thread(bed.Box, 12)
+	threadID := last.ThreadID
 	got := bed.OK("get_thread", args{"threadId": threadID})
 	for i, words := range written {
 		equal(t, fmt.Sprint("copies of reply ", i), strings.Count(got.Source, words), 1)
@@ -138,19 +109,10 @@ func TestThreadGivesEachAuthorsWordsOnce(t *testing.T) {
 }
 
 func TestNewsletterIsCompact(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	var html strings.Builder
-	var visible []string
-	style := `style="` + strings.Repeat("font-family:Helvetica,Arial,sans-serif;padding:0 24px;line-height:24px;", 8) + `"`
-	for i := range 12 {
-		visible = append(visible, prose(random, 266), fmt.Sprintf("https://news.example.com/stories/%d?utm_source=newsletter&utm_medium=email", i))
-		fmt.Fprintf(&html, `<table role="presentation" %[1]s><tr><td %[1]s><p %[1]s>%[2]s</p><a %[1]s href="%[3]s">Read more</a></td></tr></table>`, style, visible[2*i], visible[2*i+1])
-	}
-	html.WriteString(`<img src="https://news.example.com/open.gif" width="1" height="1">`)
-
-	got := readPlain(testbed.New(t), emulator.Mail{From: "The Weekly <news@example.com>", Subject: "This week", HTML: html.String()})
+	mail, visible := sample.NewAuthor(1).Newsletter(12)
+	got := readPlain(testbed.New(t), mail)
 	contains(t, got.Source, visible...)
-	if t.Logf("%d bytes of HTML: %d characters", html.Len(), len(got.Source)); html.Len() < 31_000 || len(got.Source) >= 5100 {
+	if t.Logf("%d bytes of HTML: %d characters", len(mail.HTML), len(got.Source)); len(mail.HTML) < 31_000 || len(got.Source) >= 5100 {
 		t.Errorf("got %s", got.Source)
 	}
 }
@@ -173,20 +135,12 @@ func TestBatchGetThreads(t *testing.T) {
 	bed.Fails("batch_get_threads", args{"threadIds": ids(long[:21])}, "at most 20")
 }
 
-func nested(depth int) []byte {
-	source := "Content-Type: text/plain\n\ncore"
-	for i := 1; i < depth; i++ {
-		source = fmt.Sprintf("Content-Type: multipart/mixed; boundary=b%[1]dx\n\n--b%[1]dx\n%s\n--b%[1]dx--", i, source)
-	}
-	return crlf("Subject: Deep\n" + source)
-}
-
 func TestMIMELimits(t *testing.T) {
 	bed := testbed.New(t)
 	wide := func(parts int) []byte {
 		return crlf("Content-Type: multipart/mixed; boundary=b\n\n" + strings.Repeat("--b\n\ncore\n", parts-1) + "--b--\n")
 	}
-	for limit, sources := range map[string][2][]byte{"50": {nested(50), nested(51)}, "1000": {wide(1000), wide(1001)}} {
+	for limit, sources := range map[string][2][]byte{"50": {sample.Nested(50), sample.Nested(51)}, "1000": {wide(1000), wide(1001)}} {
 		under, over := bed.Box.DeliverRaw(sources[0], emulator.Delivery{}), bed.Box.DeliverRaw(sources[1], emulator.Delivery{})
 		contains(t, bed.OK("get_message", args{"messageId": under.ID}).Text("plaintextBody"), "core")
 		bed.Fails("get_message", args{"messageId": over.ID}, limit, "RAW")
@@ -210,6 +164,8 @@ func TestGetAttachment(t *testing.T) {
 		{Name: "blob.bin", Data: []byte{0, 1, 2, 0, 254}},
 		{Name: "old.eml", Type: "message/rfc822", Data: inner},
 		{Name: "huge.png", Data: append(picture.Bytes(), make([]byte, 4<<20)...)},
+		sample.PDF("invoice.pdf", "Total due: 412.50"),
+		sample.Word("offer.docx", "<w:p><w:r><w:t>Valid for 30 days</w:t></w:r></w:p>"),
 	}})
 	get := func(id, format string) args { return args{"messageId": mail.ID, "attachmentId": id, "format": format} }
 
@@ -217,6 +173,9 @@ func TestGetAttachment(t *testing.T) {
 	contains(t, table.Text("text"), "Café", "412,50")
 	equal(t, "name and size", fmt.Sprint(table.Text("filename"), " ", table.Int("size")), "totals.csv 25")
 	equal(t, "by name", bed.OK("get_attachment", get("Totals.csv", "")).Source, table.Source)
+
+	contains(t, bed.OK("get_attachment", get("6", "")).Text("text"), "Total due: 412.50")
+	contains(t, bed.OK("get_attachment", get("7", "")).Text("text"), "Valid for 30 days")
 
 	shown := bed.Call("get_attachment", get("2", "")).At("result.content.1")
 	equal(t, "image", []string{shown.Text("type"), shown.Text("mimeType"), shown.Text("data")}, []string{"image", "image/png", base64Of(picture.String())})

@@ -1,24 +1,33 @@
 package sample
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
 )
 
-// pdf is a one-page document. Its lines must be ASCII, without parentheses.
-func pdf(name string, lines ...string) emulator.File {
-	text := "BT /F1 12 Tf 18 TL 72 760 Td\n(" + strings.Join(lines, ") Tj T*\n(") + ") Tj\nET"
+// PDF is a document of 40 lines a page. The lines must be ASCII, without parentheses.
+func PDF(name string, lines ...string) emulator.File {
 	objects := []string{
 		"<< /Type /Catalog /Pages 2 0 R >>",
-		"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-		"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
-		fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(text), text),
+		"", // the page tree, once its pages are known
 		"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
 	}
+	var pages []string
+	for page := range slices.Chunk(lines, 40) {
+		text := "BT /F1 12 Tf 18 TL 72 780 Td\n(" + strings.Join(page, ") Tj T*\n(") + ") Tj\nET"
+		objects = append(objects,
+			fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(text), text),
+			fmt.Sprintf("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents %d 0 R /Resources << /Font << /F1 3 0 R >> >> >>", len(objects)+1))
+		pages = append(pages, fmt.Sprintf("%d 0 R", len(objects)))
+	}
+	objects[1] = fmt.Sprintf("<< /Type /Pages /Kids [%s] /Count %d >>", strings.Join(pages, " "), len(pages))
+
 	out := bytes.NewBufferString("%PDF-1.4\n")
 	index := fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
@@ -27,6 +36,34 @@ func pdf(name string, lines ...string) emulator.File {
 	}
 	fmt.Fprintf(out, "%strailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n", index, len(objects)+1, out.Len())
 	return emulator.File{Name: name, Type: "application/pdf", Data: out.Bytes()}
+}
+
+// Word is a docx file with the given XML as its body.
+func Word(name, body string) emulator.File {
+	const schemas = "http://schemas.openxmlformats.org/"
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, entry := range [][2]string{
+		{"[Content_Types].xml", `<Types xmlns="` + schemas + `package/2006/content-types"><Override PartName="/word/document.xml" ` +
+			`ContentType="application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"/></Types>`},
+		{"_rels/.rels", `<Relationships xmlns="` + schemas + `package/2006/relationships"><Relationship Id="r1" ` +
+			`Type="` + schemas + `officeDocument/2006/relationships/officeDocument" Target="word/document.xml"/></Relationships>`},
+		{"word/document.xml", `<w:document xmlns:w="` + schemas + `wordprocessingml/2006/main"><w:body>` + body + `</w:body></w:document>`},
+	} {
+		file, _ := archive.Create(entry[0]) // writing to memory cannot fail
+		fmt.Fprint(file, entry[1])
+	}
+	archive.Close()
+	return emulator.File{Name: name, Data: out.Bytes()}
+}
+
+// Nested is the source of a mail whose text, "core", lies at the given MIME depth.
+func Nested(depth int) []byte {
+	source := "Content-Type: text/plain\n\ncore"
+	for i := 1; i < depth; i++ {
+		source = fmt.Sprintf("Content-Type: multipart/mixed; boundary=b%[1]dx\n\n--b%[1]dx\n%s\n--b%[1]dx--", i, source)
+	}
+	return []byte(strings.ReplaceAll("Subject: Deep\n"+source, "\n", "\r\n"))
 }
 
 func invitation(summary string, start time.Time) emulator.File {

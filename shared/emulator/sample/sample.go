@@ -64,16 +64,9 @@ type turn struct{ from, text string }
 func (w writer) thread(age time.Duration, label, subject string, people []string, turns ...turn) (last *emulator.Message) {
 	for i, t := range turns {
 		others := slices.DeleteFunc(slices.Clone(people), func(person string) bool { return person == t.from })
-		m := emulator.Mail{From: t.from, To: others[0], Cc: strings.Join(others[1:], ", "), Parent: last, Text: t.text}
-		m.HTML = `<div dir="ltr">` + strings.ReplaceAll(html.EscapeString(t.text), "\n", "<br>") + "</div>"
-		if last == nil {
-			m.Subject = subject
-		} else {
-			credit := "On " + last.Date.Format("Mon, Jan 2, 2006 at 3:04 PM") + " " + last.Header("From") + " wrote:"
-			m.Text += "\n\n" + credit + "\n\n> " + strings.ReplaceAll(last.Text(), "\n", "\n> ")
-			m.HTML += fmt.Sprintf(`<br><div class="gmail_quote"><div dir="ltr" class="gmail_attr">%s<br></div>`+
-				`<blockquote class="gmail_quote" style="margin:0 0 0 .8ex;border-left:1px solid #ccc;padding-left:1ex">%s</blockquote></div>`,
-				html.EscapeString(credit), last.HTML())
+		m := emulator.Mail{From: t.from, To: others[0], Cc: strings.Join(others[1:], ", "), Subject: subject, Text: t.text, HTML: asHTML(t.text)}
+		if last != nil {
+			answer(&m, last)
 		}
 		remaining := len(turns) - 1 - i
 		labels := "INBOX,"
@@ -115,7 +108,7 @@ func (w writer) conversations() {
 		turn{sam, "Booked. Your half is 240. Can you do the cake? No walnuts."})
 	w.post(2*day, "DRAFT", emulator.Mail{From: studio, To: "rosa@bakery.example.org", Subject: "Proposal for your online shop",
 		Text:  "Dear Rosa,\n\nOur proposal is attached.",
-		Files: []emulator.File{pdf("proposal.pdf", "Proposal: online shop", "Six weeks", "Fixed price: EUR 9,400")}})
+		Files: []emulator.File{PDF("proposal.pdf", "Proposal: online shop", "Six weeks", "Fixed price: EUR 9,400")}})
 }
 
 func (w writer) unanswered() {
@@ -127,7 +120,7 @@ func (w writer) unanswered() {
 		Text: "Hi Ines,\n\nOur lease ends in two months. Can we renew for two years at the same rent?\n\nAlex"})
 	w.post(12*day, "SENT,Clients", emulator.Mail{From: studio, To: "accounts@cycles.example.org", Subject: "Invoice 0187 is overdue",
 		Text:  "Hello,\n\nInvoice 0187 was due last week. When can we expect payment?",
-		Files: []emulator.File{pdf("invoice-0187.pdf", "Larch Studio", "Invoice 0187", "Brand refresh", "Total due: EUR 3,800.00")}})
+		Files: []emulator.File{PDF("invoice-0187.pdf", "Larch Studio", "Invoice 0187", "Brand refresh", "Total due: EUR 3,800.00")}})
 }
 
 func (w writer) languages() {
@@ -178,7 +171,7 @@ func (w writer) invoices() {
 			Text:    "Your invoice and usage report are attached. Payment is due in 14 days.",
 			Headers: map[string]string{"Auto-Submitted": "auto-generated"},
 			Files: []emulator.File{
-				pdf(number+".pdf", "Nimbus Hosting", "Invoice "+number, "Billed to: Larch Studio", "Total due: "+total),
+				PDF(number+".pdf", "Nimbus Hosting", "Invoice "+number, "Billed to: Larch Studio", "Total due: "+total),
 				{Name: "usage.csv", Type: "text/csv", Data: fmt.Appendf(nil, "item,quantity,amount_eur\nServers,3,120.00\nStorage (GB),%d,%d.00\n", storage*10, storage)},
 			},
 		})
