@@ -34,6 +34,8 @@ type Account struct {
 	filters     []*gmail.Filter
 	vacation    gmail.VacationSettings
 	quota       window
+	// alwaysAllowed names the MCP tools that the person has approved for good.
+	alwaysAllowed []string
 }
 
 // AddAccount creates an empty mailbox for "ada@example.com" or "Ada <ada@example.com>".

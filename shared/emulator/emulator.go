@@ -43,6 +43,8 @@ type Options struct {
 	// CallLogLimit is how many of the newest calls the log keeps. Zero means
 	// 100,000, and a negative number none.
 	CallLogLimit int
+	// MCP sets how the stand-in for Google's MCP server, at /mcp/v1, answers.
+	MCP MCPOptions
 }
 
 // Server is an http.Handler that stands in for Google.
@@ -82,6 +84,7 @@ func New(options Options) *Server {
 		refreshTokens: map[string]*grant{},
 	}
 	s.routeGmail()
+	s.mux.HandleFunc("POST /mcp/v1", s.serveMCP)
 	s.mux.HandleFunc("/tokeninfo", s.serveTokeninfo)
 	s.mux.Handle("/o/oauth2/v2/auth", s.oauthEndpoint("authorize", s.authorizeClient))
 	s.mux.Handle("POST /token", s.oauthEndpoint("token", s.token))

@@ -46,6 +46,15 @@ const (
 	GatewayTimeout         Fault = "gatewayTimeout"        // 504
 )
 
+// Faults of Google's MCP server. It takes those above too, and words them in its own way.
+const (
+	UserDeniedAction Fault = "UserDeniedAction" // the person refused
+	AdminPolicyBlock Fault = "AdminPolicyBlock"
+	NoPermission     Fault = "noPermission"    // as for withheld mail
+	CannotAsk        Fault = "cannotAsk"       // JSON-RPC error -32021
+	UnknownArgument  Fault = "unknownArgument" // HTTP 400 with an isError result
+)
+
 // SetFault installs a hook that sees every call before it takes effect; nil
 // removes it. The hook runs concurrently and under no lock, so it may block or
 // change a mailbox.
@@ -122,6 +131,12 @@ func (e *apiError) withDetail(reason string) *apiError {
 	return e
 }
 
+func unknownArgument(name string) *apiError {
+	e := invalidArgument("Invalid JSON payload received. Unknown name " + strconv.Quote(name) + ": Cannot find field.")
+	e.reason = string(UnknownArgument)
+	return e
+}
+
 const projectNumber = "123456789012"
 
 func quotaError(windowStart time.Time, limit int) *apiError {
@@ -140,6 +155,8 @@ var (
 	errInvalidAttachment = invalidArgument("Invalid attachment token")
 	errNotFound          = newError(http.StatusNotFound, "NOT_FOUND", "notFound", "Requested entity was not found.")
 	errLabelConflict     = newError(http.StatusConflict, "ABORTED", "aborted", "Label name exists or conflicts")
+	errNoPermission      = denied("forbidden", "The caller does not have permission")
+	errCannotAsk         = failedPrecondition("This call needs approval, and the client does not support elicitation.")
 	errTooManyConcurrent = exhausted("Too many concurrent requests for user")
 	errScope             = denied("insufficientPermissions", "Request had insufficient authentication scopes.").
 				withDetail("ACCESS_TOKEN_SCOPE_INSUFFICIENT")
@@ -164,6 +181,11 @@ var fixedErrors = map[Fault]*apiError{
 	UserRateLimit:     overLimit("userRateLimitExceeded", "User Rate Limit Exceeded"),
 	TooManyConcurrent: errTooManyConcurrent,
 	ResourceExhausted: exhausted("Resource has been exhausted (e.g. check quota)."),
+	UserDeniedAction:  failedPrecondition("The user denied this action.").withDetail(string(UserDeniedAction)),
+	AdminPolicyBlock:  denied("forbidden", "An administrator's policy blocks this action.").withDetail(string(AdminPolicyBlock)),
+	NoPermission:      errNoPermission,
+	CannotAsk:         errCannotAsk,
+	UnknownArgument:   unknownArgument("maxResults"),
 	NotFound:          errNotFound,
 	LabelConflict:     errLabelConflict,
 	BackendError:      newError(http.StatusInternalServerError, "INTERNAL", "backendError", "Internal error encountered."),

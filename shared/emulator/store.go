@@ -34,6 +34,8 @@ type stored struct {
 	// labels is replaced, never changed in place, so answers and history share it.
 	labels    []string
 	historyID uint64
+	// withheld is the reason for which the MCP server does not show the message.
+	withheld string
 	// words caches the searchable form of each field.
 	words map[string]string
 }
