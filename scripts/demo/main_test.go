@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
+)
+
+// start runs the demo until the test ends, and returns what it printed and a client of it.
+func start(t *testing.T, mail string) (printed string, client *testbed.Bed) {
+	output, input := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := run(t.Context(), options{mail: mail, getenv: testbed.Environment()}, input)
+		input.CloseWithError(err)
+		ended <- err
+	}()
+	t.Cleanup(func() {
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	})
+	for lines := bufio.NewScanner(output); !strings.Contains(printed, "Ctrl-C") && lines.Scan(); {
+		printed += lines.Text() + "\n"
+	}
+	origin := regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(printed)
+	return printed, (&testbed.Bed{Origin: origin, Path: "/mcp", Token: token}).For(t)
+}
+
+func TestPrintedSearchAndCurlLineWork(t *testing.T) {
+	printed, client := start(t, "")
+	body := regexp.MustCompile(`curl .* -d '(.*)'`).FindStringSubmatch(printed)
+	if body == nil {
+		t.Fatalf("no curl line in:\n%s", printed)
+	}
+	answer := client.Post(body[1], "Accept", "*/*")
+	threads := answer.Data().List("threads")
+	if answer.Status != http.StatusOK || len(threads) != 5 {
+		t.Fatalf("the curl line gave %s", answer.Body)
+	}
+	for _, thread := range threads {
+		if !strings.Contains(printed, thread.Text("messages.0.subject")) {
+			t.Errorf("%s is not in:\n%s", thread, printed)
+		}
+	}
+}
+
+func TestListsAndReadsAFolderOfMail(t *testing.T) {
+	corpus := os.Getenv("MAIL_CORPUS")
+	if corpus == "" {
+		t.Skip("MAIL_CORPUS is not set")
+	}
+	_, client := start(t, filepath.Join(corpus, "mikel-mail"))
+	read := map[string]bool{}
+	for token, more := "", true; more; more = token != "" {
+		page := client.OK("search_messages", testbed.Args{"pageToken": token})
+		for _, id := range page.Texts("messages", "id") {
+			message := client.OK("get_message", testbed.Args{"messageId": id})
+			if read[id] = true; !message.Has("plaintextBody") && !message.Has("attachments") {
+				t.Errorf("nothing to read in %s", message)
+			}
+		}
+		token = page.Text("nextPageToken")
+	}
+	if len(read) != 75 {
+		t.Errorf("read %d messages", len(read))
+	}
+}
+
+func TestMissingMailIsAnError(t *testing.T) {
+	if err := run(t.Context(), options{mail: t.TempDir()}, io.Discard); err == nil || !strings.Contains(err.Error(), "no mail in") {
+		t.Errorf("got %v", err)
+	}
+}
