@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// distance is how far away Gmail is during the search.
+const distance = 100 * time.Millisecond
+
+// goals are the rows of the comparison, in the order of a contender's figures.
+var goals = []struct{ work, goal string }{
+	{"Process start to first tool result, ms", "10x"},
+	{"Peak memory, MiB", "4x"},
+	{"CPU to read a small message, ms", "2x"},
+	{"CPU to read a 12-reply thread, ms", "2x"},
+	{"Characters of that thread", "4x"},
+	{"20-row search, Gmail 100 ms away, ms", "at most 220 ms"},
+}
+
+// compare gives this server and any peers the same work.
+func (b *bench) compare(peers []contender) error {
+	contenders, columns := append([]contender{ours}, peers...), []string{"Work"}
+	var figures [][]float64
+	for _, c := range contenders {
+		measured, err := b.contend(c)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		figures, columns = append(figures, measured), append(columns, c.name)
+	}
+
+	heading(b.out, "Goals", append(columns, "Best peer ÷ this server", "Goal")...)
+	for row, g := range goals {
+		fmt.Fprintf(b.out, "| %s |", g.work)
+		var theirs []float64
+		for i, measured := range figures {
+			if row >= len(measured) {
+				fmt.Fprint(b.out, " no such tool |")
+				continue
+			}
+			if fmt.Fprintf(b.out, " %.2f |", measured[row]); i > 0 {
+				theirs = append(theirs, measured[row])
+			}
+		}
+		ratio := "run with -peers"
+		if len(theirs) > 0 {
+			ratio = fmt.Sprintf("%.2fx", slices.Min(theirs)/figures[0][row])
+		}
+		fmt.Fprintf(b.out, " %s | %s |\n", ratio, g.goal)
+	}
+	return nil
+}
+
+func (b *bench) contend(c contender) ([]float64, error) {
+	w := b.newWorld()
+	defer w.close()
+	w.conversations(20, 1)
+	small := w.note(500).ID
+	last, _ := w.Thread(w.box, 12)
+	thread := w.box.Thread(last.ThreadID)
+
+	starts := make([]time.Duration, min(b.runs, 15))
+	for i := range starts {
+		began := time.Now()
+		p, client, err := c.start(w)
+		if err != nil {
+			return nil, err
+		}
+		_, err = c.message(client, small)
+		starts[i] = time.Since(began)
+		if p.stop(); err != nil {
+			return nil, err
+		}
+	}
+
+	p, client, err := c.start(w)
+	if err != nil {
+		return nil, err
+	}
+	defer p.stop()
+	// The first half of the calls lets a peer's compiler warm up, and does not count.
+	warm := func(runs int, work func(int) (string, error)) cost {
+		_, warmErr := w.measure(p, runs, work)
+		measured, timedErr := w.measure(p, runs, work)
+		err = errors.Join(err, warmErr, timedErr)
+		return measured
+	}
+	reading := warm(10*b.runs, func(int) (string, error) { return c.message(client, small) })
+	following := warm(3*b.runs, func(int) (string, error) { return c.thread(client, thread) })
+	var searching []float64
+	if c.search != nil {
+		w.google.SetDelay(distance)
+		searching = append(searching, milliseconds(warm(min(b.runs, 11), func(int) (string, error) { return c.search(client) }).latency))
+	}
+	return append([]float64{
+		milliseconds(median(starts)), float64(p.peak()), milliseconds(reading.cpu), milliseconds(following.cpu), float64(following.characters),
+	}, searching...), err
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator/sample"
+	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
+)
+
+// instanceMemory is what Terraform gives the function. Like Cloud Run, the benchmark kills a server that takes more.
+const instanceMemory mebibytes = 1024
+
+// limit is one of the server's limits, with a size that it must take and one that it must refuse.
+type limit struct {
+	name        string
+	under, over int
+	request     func(w *world, size int) (tool string, arguments args)
+}
+
+func readMail(w *world, raw []byte) (string, args) {
+	return "get_message", args{"messageId": w.box.DeliverRaw(raw, emulator.Delivery{}).ID, "messageFormat": "PLAIN_TEXT"}
+}
+
+func readFile(w *world, file emulator.File) (string, args) {
+	return "get_attachment", args{"messageId": w.withFile(file), "attachmentId": "1"}
+}
+
+func limits() []limit {
+	return []limit{
+		{"Request, bytes", 32<<20 - 1000, 32<<20 + 1000, func(w *world, size int) (string, args) {
+			return "create_draft", args{"attachments": []args{{"filename": "a.bin", "content": base64.StdEncoding.EncodeToString(w.Bytes(size / 4 * 3))}}}
+		}},
+		{"Outgoing attachments, bytes", 25 << 20, 25<<20 + 2, func(w *world, size int) (string, args) {
+			half := args{"messageId": w.withFile(emulator.File{Name: "a.bin", Data: w.Bytes(size / 2)}), "attachmentId": "1"}
+			other := args{"messageId": w.withFile(emulator.File{Name: "b.bin", Data: w.Bytes(size / 2)}), "attachmentId": "1"}
+			return "create_draft", args{"attachments": []args{half, other}}
+		}},
+		{"MIME depth", 50, 51, func(w *world, size int) (string, args) { return readMail(w, sample.Nested(size)) }},
+		{"MIME parts", 1000, 1001, func(w *world, size int) (string, args) {
+			// The container and the text are parts too.
+			files := make([]emulator.File, size-2)
+			for i := range files {
+				files[i] = emulator.File{Name: fmt.Sprint(i, ".bin"), Data: w.Bytes(100)}
+			}
+			return readMail(w, emulator.Mail{Text: "Files.", Files: files}.MIME())
+		}},
+		{"HTML, bytes", 5<<20 - 1000, 5<<20 + 1000, func(w *world, size int) (string, args) {
+			row := "<p><a href=\"https://example.org/\">" + w.Prose(30) + "</a> and <b>more</b></p>"
+			return readMail(w, emulator.Mail{HTML: strings.Repeat(row, size/len(row))}.MIME())
+		}},
+		{"HTML levels", 505, 515, func(w *world, size int) (string, args) {
+			return readMail(w, emulator.Mail{HTML: strings.Repeat("<div>", size) + "Deep."}.MIME())
+		}},
+		{"Attachment to read, bytes", 25 << 20, 25<<20 + 1, func(w *world, size int) (string, args) {
+			return readFile(w, emulator.File{Name: "a.txt", Data: []byte(w.Prose(size))})
+		}},
+		{"Unpacked attachment, bytes", 99 << 20, 101 << 20, func(w *world, size int) (string, args) {
+			paragraph := `<w:p><w:pPr><w:spacing w:before="120" w:after="120" w:line="276" w:lineRule="auto"/></w:pPr><w:r><w:t>` + w.Prose(40) + "</w:t></w:r></w:p>"
+			return readFile(w, sample.Word("a.docx", strings.Repeat(paragraph, size/len(paragraph))))
+		}},
+	}
+}
+
+// atTheLimits tries each limit just under, alone and from eight callers at once, and just over.
+func (b *bench) atTheLimits() error {
+	heading(b.out, fmt.Sprintf("Limits, in %.0f MiB (seconds, peak MiB with child processes)", instanceMemory),
+		"Limit", "Just under", "Alone", "Eight at once", "Just over", "Refusal")
+	for _, l := range limits() {
+		if !b.only.MatchString(l.name) {
+			continue
+		}
+		alone, aloneErr := b.strain(l, l.under, 1)
+		crowd, crowdErr := b.strain(l, l.under, 8)
+		over, overErr := b.strain(l, l.over, 1)
+		if err := errors.Join(aloneErr, crowdErr, overErr); err != nil {
+			return fmt.Errorf("%s: %w", l.name, err)
+		}
+		if len(alone.refusals) > 0 || len(over.refusals) == 0 {
+			return fmt.Errorf("%s: refusals just under %q, just over %q", l.name, alone.refusals, over.refusals)
+		}
+		fmt.Fprintf(b.out, "| %s | %d | %s | %s, %d told to wait | %d | %s: %s |\n", l.name, l.under, alone, crowd, len(crowd.refusals), l.over, over, over.refusals[0])
+	}
+	return nil
+}
+
+type strained struct {
+	took     time.Duration
+	peak     mebibytes
+	refusals []string
+}
+
+func (s strained) String() string { return fmt.Sprintf("%.2f s, %.0f MiB", s.took.Seconds(), s.peak) }
+
+func (b *bench) strain(l limit, size, callers int) (s strained, err error) {
+	w := b.newWorld()
+	defer w.close()
+	server, err := w.start(forwarded)
+	if err != nil {
+		return s, err
+	}
+	defer server.stop()
+	body := toolCall(l.request(w, size))
+
+	texts, failures := make([]string, callers), make([]error, callers)
+	started, done := time.Now(), make(chan struct{})
+	var calls sync.WaitGroup
+	for i := range callers {
+		calls.Go(func() {
+			var answer []byte
+			if answer, failures[i] = server.post(body); failures[i] == nil {
+				texts[i], failures[i] = shown(answer)
+			}
+		})
+	}
+	go func() { calls.Wait(); close(done) }()
+	for running := true; running; {
+		select {
+		case <-done:
+			running = false
+		case <-time.After(5 * time.Millisecond):
+			if s.peak = max(s.peak, server.resident()); s.peak > instanceMemory {
+				return s, fmt.Errorf("%d callers took the server past its memory", callers)
+			}
+		}
+	}
+	s.took, s.peak = time.Since(started), max(s.peak, server.peak())
+
+	for i, failure := range failures {
+		if refused, ok := errors.AsType[refusal](failure); ok {
+			s.refusals = append(s.refusals, refused.Error())
+		} else if failure != nil {
+			return s, failure
+		} else if result := testbed.Parse(texts[i]); strings.Contains(result.Text("plaintextBody"), "is not shown") {
+			// A body that is past a limit is replaced by a sentence, so that the headers and files can still be read.
+			s.refusals = append(s.refusals, result.Text("plaintextBody"))
+		}
+	}
+	return s, nil
+}
