@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"sync"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/memory"
@@ -18,11 +19,17 @@ const (
 	answerCopies = 5
 )
 
+// buffers let an answer of unknown length be allocated once, at its real size.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // ReadAnswer reads one of Google's answers and charges lease, unless it is
 // nil, for the memory that using it will take.
 func ReadAnswer(ctx context.Context, body io.Reader, lease *memory.Lease) ([]byte, error) {
-	answer, err := io.ReadAll(io.LimitReader(body, smallAnswer))
-	if err != nil {
+	buffer := buffers.Get().(*bytes.Buffer)
+	buffer.Reset()
+	_, err := buffer.ReadFrom(io.LimitReader(body, smallAnswer))
+	answer := bytes.Clone(buffer.Bytes())
+	if buffers.Put(buffer); err != nil {
 		return nil, err
 	}
 	if len(answer) < smallAnswer {

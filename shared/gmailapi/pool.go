@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
 	"google.golang.org/api/gmail/v1"
 	"google.golang.org/api/option"
 
@@ -26,7 +27,8 @@ const UserAgent = "gmail-mcp/" + Version + " (MCP server for AI agents; gzip)"
 // follows no redirect, so a token reaches only the address it was sent to.
 func NewHTTPClient() *http.Client {
 	return &http.Client{
-		Transport: userAgentTransport{&http.Transport{
+		// gzhttp inflates about twice as fast as net/http does.
+		Transport: userAgentTransport{gzhttp.Transport(&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 			ForceAttemptHTTP2:   true,
@@ -35,19 +37,19 @@ func NewHTTPClient() *http.Client {
 			IdleConnTimeout:     90 * time.Second,
 			// An idle instance has no CPU, so a connection can die unnoticed.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 5 * time.Second},
-		}},
+		}, gzhttp.TransportEnableZstd(false))},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
-type userAgentTransport struct{ *http.Transport }
+type userAgentTransport struct{ next http.RoundTripper }
 
 func (t userAgentTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Header.Get("User-Agent") != UserAgent {
 		request = request.Clone(request.Context())
 		request.Header.Set("User-Agent", UserAgent)
 	}
-	return t.Transport.RoundTrip(request)
+	return t.next.RoundTrip(request)
 }
 
 // Pool is what the Gmail clients of one process share.

@@ -82,6 +82,9 @@ func (t *transport) attempt(request *http.Request, payload []byte) (response *ht
 		if !isRead {
 			t.usage.changed.Store(true)
 		}
+		if body, err = decodeForGet(request.Context(), body); err != nil {
+			return t.lost(err, isRead)
+		}
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		return response, false, nil
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/compose"
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
 	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 )
 
@@ -77,7 +78,7 @@ func (m *Mailbox) Download(ctx context.Context, messageID string, attachment mai
 	var err error
 	switch {
 	case body.AttachmentId != "":
-		if body, err = m.users.Messages.Attachments.Get(me, messageID, body.AttachmentId).Context(ctx).Do(); err == nil {
+		if body, err = gmailapi.Get(ctx, m.users.Messages.Attachments.Get(me, messageID, body.AttachmentId)); err == nil {
 			file.Content, err = Decode(body.Data)
 		}
 	case body.Data == "" && len(attachment.Part.Parts) > 0:

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/api/gmail/v1"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
 )
 
 // ErrHistoryExpired means that Gmail no longer keeps the changes since a history ID.
@@ -46,7 +47,7 @@ func (m *Mailbox) History(ctx context.Context, start uint64, enough func(History
 	const largestPage = 500
 	history := History{End: start}
 	for token := ""; ; {
-		page, err := m.users.History.List(me).StartHistoryId(start).Context(ctx).Do(parameters("", largestPage, token)...)
+		page, err := gmailapi.Get(ctx, m.users.History.List(me).StartHistoryId(start), parameters("", largestPage, token)...)
 		if failure.Is(err, failure.NotFound) {
 			return History{}, ErrHistoryExpired
 		} else if err != nil {

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/api/gmail/v1"
 	"google.golang.org/api/googleapi"
 
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
 	"github.com/gmail-mcp/gmail-mcp/shared/query"
 )
 
@@ -89,7 +90,7 @@ func (m *Mailbox) ListThreads(ctx context.Context, s Search, size int, token str
 	if err != nil {
 		return Page{}, err
 	}
-	list, err := m.users.Threads.List(me).Fields("threads/id,nextPageToken,resultSizeEstimate").Context(ctx).Do(options...)
+	list, err := gmailapi.Get(ctx, m.users.Threads.List(me).Fields("threads/id,nextPageToken,resultSizeEstimate"), options...)
 	if err != nil {
 		return Page{}, err
 	}
@@ -106,7 +107,7 @@ func (m *Mailbox) ListMessages(ctx context.Context, s Search, size int, token st
 	if err != nil {
 		return Page{}, err
 	}
-	list, err := m.users.Messages.List(me).Context(ctx).Do(options...)
+	list, err := gmailapi.Get(ctx, m.users.Messages.List(me), options...)
 	if err != nil {
 		return Page{}, err
 	}
@@ -119,7 +120,7 @@ func (m *Mailbox) ListMessages(ctx context.Context, s Search, size int, token st
 
 // ListDrafts returns a page of the drafts that match q.
 func (m *Mailbox) ListDrafts(ctx context.Context, q string, size int, token string) (Page, error) {
-	list, err := m.users.Drafts.List(me).Context(ctx).Do(parameters(q, size, token)...)
+	list, err := gmailapi.Get(ctx, m.users.Drafts.List(me), parameters(q, size, token)...)
 	if err != nil {
 		return Page{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/api/gmail/v1"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/gmailapi"
 	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 )
 
@@ -32,13 +33,13 @@ func (d Detail) With(headers ...string) Detail {
 
 // Message fetches one message.
 func (m *Mailbox) Message(ctx context.Context, id string, detail Detail) (*gmail.Message, error) {
-	message, err := m.users.Messages.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...).Context(ctx).Do()
+	message, err := gmailapi.Get(ctx, m.users.Messages.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...))
 	return message, missingMessage(err, id)
 }
 
 // Thread fetches a thread's messages, oldest first, without its drafts.
 func (m *Mailbox) Thread(ctx context.Context, id string, detail Detail) (*gmail.Thread, error) {
-	thread, err := m.users.Threads.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...).Context(ctx).Do()
+	thread, err := gmailapi.Get(ctx, m.users.Threads.Get(me, id).Format(detail.format).MetadataHeaders(detail.headers...))
 	if err != nil {
 		return nil, missingThread(err, id)
 	}
@@ -48,7 +49,7 @@ func (m *Mailbox) Thread(ctx context.Context, id string, detail Detail) (*gmail.
 
 // Draft fetches one draft.
 func (m *Mailbox) Draft(ctx context.Context, id string, detail Detail) (*gmail.Draft, error) {
-	draft, err := m.users.Drafts.Get(me, id).Format(detail.format).Context(ctx).Do()
+	draft, err := gmailapi.Get(ctx, m.users.Drafts.Get(me, id).Format(detail.format))
 	return draft, missingDraft(err, id)
 }
 
@@ -72,7 +73,7 @@ func (m *Mailbox) Read(ctx context.Context, message *gmail.Message, withHTML boo
 		if err := m.Reserve(ctx, part.Body.Size, 0); err != nil {
 			return read, err
 		}
-		body, err := m.users.Messages.Attachments.Get(me, message.Id, part.Body.AttachmentId).Context(ctx).Do()
+		body, err := gmailapi.Get(ctx, m.users.Messages.Attachments.Get(me, message.Id, part.Body.AttachmentId))
 		if err != nil {
 			return read, err
 		}

@@ -50,7 +50,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Memory:        e.memory.Lease(),
 	}
 	defer request.Memory.Close()
-	answer := &challengeWriter{ResponseWriter: w, request: request, metadataURL: origin + auth.MetadataPath + r.URL.EscapedPath()}
+	answer := &answerWriter{ResponseWriter: w, request: request, metadataURL: origin + auth.MetadataPath + r.URL.EscapedPath()}
 
 	r = r.Clone(request.Attach(r.Context()))
 	if r.Method == http.MethodPost && !e.readBody(answer, r) {
@@ -62,7 +62,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // readBody checks the body and puts it back for the SDK. When it reports false it has answered.
-func (e *endpoint) readBody(w *challengeWriter, r *http.Request) bool {
+func (e *endpoint) readBody(w *answerWriter, r *http.Request) bool {
 	if r.ContentLength > maxRequestBytes {
 		refuse(w, http.StatusRequestEntityTooLarge, jsonrpc.CodeInvalidRequest, errTooLarge)
 		return false
@@ -117,9 +117,10 @@ func refuse(w http.ResponseWriter, status int, code int64, why error) {
 	_ = json.NewEncoder(w).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": jsonrpc.Error{Code: code, Message: why.Error()}})
 }
 
-// challengeWriter replaces the SDK's answer when a call has asked for a 401, 403
-// or 503. The SDK writes a JSON answer only after every call has ended.
-type challengeWriter struct {
+// answerWriter completes the SDK's answer with the calls' results, or replaces it
+// when a call has asked for a 401, 403 or 503. The SDK writes a JSON answer in
+// one piece, after every call has ended.
+type answerWriter struct {
 	http.ResponseWriter
 	request     *toolkit.Request
 	metadataURL string
@@ -127,7 +128,7 @@ type challengeWriter struct {
 	decided, replaced bool
 }
 
-func (w *challengeWriter) passes() bool {
+func (w *answerWriter) passes() bool {
 	if !w.decided {
 		w.decided = true
 		if challenge := w.request.Challenge(); challenge != nil {
@@ -138,15 +139,15 @@ func (w *challengeWriter) passes() bool {
 	return !w.replaced
 }
 
-func (w *challengeWriter) WriteHeader(status int) {
+func (w *answerWriter) WriteHeader(status int) {
 	if w.passes() {
 		w.ResponseWriter.WriteHeader(status)
 	}
 }
 
-func (w *challengeWriter) Write(data []byte) (int, error) {
+func (w *answerWriter) Write(data []byte) (int, error) {
 	if w.passes() {
-		return w.ResponseWriter.Write(data)
+		return len(data), w.request.Splice(w.ResponseWriter, data)
 	}
 	return len(data), nil
 }

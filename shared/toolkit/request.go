@@ -23,6 +23,7 @@ type Request struct {
 	mu        sync.Mutex
 	challenge *auth.Challenge
 	changed   bool
+	held      []heldResult
 }
 
 type requestKey struct{}

@@ -50,10 +50,8 @@ func (c *Call) succeeded(out any) (mcp.Result, error) {
 		}
 		encoded, err = c.shortened(encoded)
 	}
-	return &mcp.CallToolResult{
-		Content:           append([]mcp.Content{&mcp.TextContent{Text: string(encoded)}}, c.images...),
-		StructuredContent: json.RawMessage(encoded),
-	}, err
+	text, structured := c.http.hold(encoded)
+	return &mcp.CallToolResult{Content: append([]mcp.Content{&mcp.TextContent{Text: text}}, c.images...), StructuredContent: structured}, err
 }
 
 // shortened drops the largest fields of a write's result: the write has
