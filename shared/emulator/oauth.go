@@ -46,6 +46,14 @@ const (
 	scopeProfile = "https://www.googleapis.com/auth/userinfo.profile"
 )
 
+// AddRefreshToken gives a registered client offline access to the account, as an earlier consent would have.
+func (a *Account) AddRefreshToken(value, clientID string, scopes ...string) {
+	s := a.server
+	s.update(func() {
+		s.refreshTokens[value] = &grant{account: a, client: s.clients[clientID], scopes: scopes, offline: true}
+	})
+}
+
 // RevokeGrant ends all of a client's codes and tokens for the account, as the person can in their Google account.
 func (a *Account) RevokeGrant(clientID string) {
 	s := a.server

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/auth"
 	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/signin"
 )
 
 // googleIssuer has no trailing slash: strict clients compare it with Google's own metadata.
@@ -26,11 +27,16 @@ func (m resourceMetadata) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if path == "" {
 		path = "/mcp"
 	}
+	// A strict client compares the resource with the address that it was given, query and all.
+	if r.URL.RawQuery != "" {
+		path += "?" + r.URL.RawQuery
+	}
+	access, _ := signin.AccessAt(r.URL, m.config.Access) // the endpoint itself reports a wrong level
 	sdkauth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
 		Resource:               origin + path,
 		ResourceName:           "Gmail",
 		AuthorizationServers:   []string{issuer},
-		ScopesSupported:        auth.ScopesFor(m.config.Access),
+		ScopesSupported:        auth.ScopesFor(access),
 		BearerMethodsSupported: []string{"header"},
 	}).ServeHTTP(w, r)
 }

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/auth"
-	"github.com/gmail-mcp/gmail-mcp/shared/config"
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/signin/page"
 )
@@ -80,7 +79,7 @@ func (s *Server) ask(w http.ResponseWriter, r *http.Request, asked request, unti
 		Action: consentPath, Request: sealed, Unticked: unticked,
 		Server: s.Config.PublicURL, ListedUsers: len(s.Config.Users) > 0,
 		Client: asked.ClientName, Mailbox: asked.Mailbox,
-		Redirect: redirect, Local: config.IsLoopback(redirect.Hostname()),
+		Redirect: redirect, Local: isLocal(redirect),
 		Scopes: asked.fullScopes(),
 		Powers: page.Powers{Access: asked.Access, Settings: slices.Contains(asked.fullScopes(), auth.ScopeSettings)},
 	}

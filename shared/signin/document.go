@@ -117,7 +117,11 @@ func (s *Server) fetchDocument(ctx context.Context, id string) (document clientM
 	if response.StatusCode != http.StatusOK {
 		return document, fmt.Errorf("its server answered HTTP %d", response.StatusCode)
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, maxDocumentBytes)).Decode(&document) != nil {
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxDocumentBytes+1))
+	if err != nil {
+		return document, errors.New("its server did not send all of it in time")
+	}
+	if len(body) > maxDocumentBytes || json.Unmarshal(body, &document) != nil {
 		return document, fmt.Errorf("it is not client metadata in JSON of at most %d KiB", maxDocumentBytes>>10)
 	}
 	return document, nil

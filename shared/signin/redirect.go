@@ -22,9 +22,10 @@ func parseRedirect(address string) (*url.URL, error) {
 		case "https":
 			usable = u.Hostname() != ""
 		case "http":
-			usable = config.IsLoopback(u.Hostname())
+			usable = isLocal(u)
 		default:
-			usable = u.Scheme != "" && !slices.Contains(browserSchemes, u.Scheme)
+			// An opaque address can wrap another, as microsoft-edge:https://… does, whose host the consent page would not show.
+			usable = u.Scheme != "" && u.Opaque == "" && !slices.Contains(browserSchemes, u.Scheme)
 		}
 	}
 	if !usable {
@@ -32,6 +33,11 @@ func parseRedirect(address string) (*url.URL, error) {
 			"and be ASCII with no fragment or user name. Tell the app's maker.", failure.Clip(address))
 	}
 	return u, nil
+}
+
+// isLocal reports whether an address stays on the person's device. Under an app's own scheme, the host proves nothing.
+func isLocal(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && config.IsLoopback(u.Hostname())
 }
 
 // isPlain rules out the forms of a URL that a person, a browser and this server could each read differently.

@@ -32,14 +32,22 @@ func (s *Server) parseResource(address string) (resource, error) {
 	if !known {
 		return found, refuse(invalidTarget, "The app asked for %s, which is not this server's address. Connect it to %s/mcp.", failure.Clip(address), s.Config.PublicURL)
 	}
-	for _, value := range u.Query()["access"] {
-		level, err := config.ParseAccess(failure.Clip(value))
-		if err != nil {
-			return found, refuse(invalidTarget, "Correct the server's address in the app. In its access parameter, %v.", err)
-		}
-		found.access = min(found.access, level)
+	if found.access, err = AccessAt(u, found.access); err != nil {
+		return found, refuse(invalidTarget, "Correct the server's address in the app. In its access parameter, %v.", err)
 	}
 	return found, nil
+}
+
+// AccessAt lowers the server's level to that in an address's query.
+func AccessAt(address *url.URL, level config.Access) (config.Access, error) {
+	for _, value := range address.Query()["access"] {
+		asked, err := config.ParseAccess(failure.Clip(value))
+		if err != nil {
+			return level, err
+		}
+		level = min(level, asked)
+	}
+	return level, nil
 }
 
 func mailboxName(path string) (name string, known bool) {
@@ -69,14 +77,13 @@ func (s *Server) offer(clientID string, target resource, askedScopes string) ter
 // levelOf is the highest level that a client's scopes call for. Scopes that say
 // nothing of Gmail, such as offline_access, narrow nothing.
 func levelOf(scopes []string) config.Access {
+	reads := func(scope string) bool { return scope == auth.ScopeReadonly || scope == auth.ScopeMetadata }
 	switch {
 	case slices.Contains(scopes, auth.ScopeSettings) || slices.Contains(scopes, auth.ScopeAll):
 		return config.AccessSend
-	case slices.ContainsFunc(scopes, func(scope string) bool {
-		return strings.HasPrefix(scope, auth.ScopePrefix) && scope != auth.ScopeReadonly
-	}):
+	case slices.ContainsFunc(scopes, func(scope string) bool { return strings.HasPrefix(scope, auth.ScopePrefix) && !reads(scope) }):
 		return config.AccessDraft
-	case slices.Contains(scopes, auth.ScopeReadonly):
+	case slices.ContainsFunc(scopes, reads):
 		return config.AccessRead
 	}
 	return config.AccessSend

@@ -1,0 +1,105 @@
+package signin_test
+
+import (
+	"html"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
+)
+
+const otherRedirect = "https://other.example.net/return"
+
+// start returns a server with sign-in on.
+func start(t *testing.T, settings ...string) *testbed.Bed {
+	t.Helper()
+	return testbed.New(t).WithSignIn(settings...)
+}
+
+func newFlow(bed *testbed.Bed) *testbed.Flow { return testbed.NewFlow(bed.Origin, bed.Box) }
+
+// returningTo is a new flow whose client has one redirect URI.
+func returningTo(bed *testbed.Bed, redirect string) *testbed.Flow {
+	flow := newFlow(bed)
+	flow.Metadata["redirect_uris"] = []string{redirect}
+	flow.Query.Set("redirect_uri", redirect)
+	return flow
+}
+
+func through(t *testing.T, flow *testbed.Flow, last testbed.Step) *testbed.Flow {
+	t.Helper()
+	if err := flow.Through(last); err != nil {
+		t.Fatal(err)
+	}
+	return flow
+}
+
+// attempt takes the steps before one, which must succeed, and returns the answer to that one.
+func attempt(t *testing.T, flow *testbed.Flow, step testbed.Step) testbed.Response {
+	t.Helper()
+	return through(t, flow, step-1).Take(step)
+}
+
+func signedIn(t *testing.T, bed *testbed.Bed) *testbed.Flow {
+	t.Helper()
+	return through(t, newFlow(bed), testbed.Redeem)
+}
+
+func equal[V comparable](t *testing.T, what string, got, want V) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func contains(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is missing from: %s", phrase, text)
+		}
+	}
+}
+
+// shown is a page's body, with its entities read.
+func shown(answer testbed.Response) string {
+	_, body, _ := strings.Cut(answer.Body, "<body>")
+	return html.UnescapeString(body)
+}
+
+// refused expects an OAuth error in JSON.
+func refused(t *testing.T, answer testbed.Response, status int, code string, phrases ...string) {
+	t.Helper()
+	if answer.Status != status || answer.Text("error") != code {
+		t.Errorf("got HTTP %d %.300s, want %d %s", answer.Status, answer.Body, status, code)
+	}
+	contains(t, answer.Text("error_description"), phrases...)
+}
+
+// stopped expects the error page, and no way onward.
+func stopped(t *testing.T, answer testbed.Response, phrases ...string) {
+	t.Helper()
+	equal(t, "status", answer.Status, http.StatusBadRequest)
+	equal(t, "redirect", answer.Header.Get("Location"), "")
+	contains(t, shown(answer), append(phrases, "Sign-in stopped")...)
+}
+
+func reads(t *testing.T, bed *testbed.Bed, token, address string) {
+	t.Helper()
+	equal(t, "mailbox", bed.For(t).As(token).OK("get_profile", nil).Text("emailAddress"), address)
+}
+
+// lockedOut expects the challenge that makes a client refresh, or sign in again.
+func lockedOut(t *testing.T, bed *testbed.Bed, token string, phrases ...string) {
+	t.Helper()
+	answer := bed.For(t).As(token).Call("get_profile", nil)
+	refused(t, answer, http.StatusUnauthorized, "invalid_token", phrases...)
+	contains(t, answer.Header.Get("WWW-Authenticate"), "resource_metadata=")
+}
+
+func googleWasNotAsked(t *testing.T, bed *testbed.Bed) {
+	t.Helper()
+	equal(t, "calls to Google", strings.Join(bed.Google.Calls().To(emulator.OAuth).Methods(), " "), "")
+}

@@ -1,0 +1,110 @@
+package signin_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
+)
+
+const bothScopes = emulator.ScopeModify + " " + emulator.ScopeSettings
+
+func TestGoogleIsAskedForTheFewestScopes(t *testing.T) {
+	for _, c := range []struct{ access, query, asked, want, promise string }{
+		{"read", "", "", emulator.ScopeReadonly, "cannot change, send or delete"},
+		{"draft", "", "", emulator.ScopeModify, "cannot send mail"},
+		{"confirm", "", "", bothScopes, "ask you each time"},
+		{"send", "", "offline_access", bothScopes, "without asking you"},
+		{"read", "?access=send", emulator.ScopeAll, emulator.ScopeReadonly, "cannot change, send or delete"},
+		{"send", "?access=read", bothScopes, emulator.ScopeReadonly, "cannot change, send or delete"},
+		{"send", "", emulator.ScopeReadonly, emulator.ScopeReadonly, "cannot change, send or delete"},
+		{"send", "", emulator.ScopeMetadata, emulator.ScopeReadonly, "cannot change, send or delete"},
+		// The app could leave the query out, so the page promises no less than the server allows.
+		{"send", "?access=draft", "", emulator.ScopeModify, "without asking you"},
+	} {
+		t.Run(c.access+c.query+" "+c.asked, func(t *testing.T) {
+			flow := newFlow(start(t, "ACCESS="+c.access))
+			flow.Query.Set("resource", testbed.PublicURL+"/mcp"+c.query)
+			flow.Query.Set("scope", c.asked)
+			contains(t, shown(attempt(t, flow, testbed.Authorize)), append(strings.Fields(c.want), c.promise)...)
+			equal(t, "the token's scope", attempt(t, flow, testbed.Redeem).Text("scope"), c.want)
+
+			google := flow.ToGoogle.Query()
+			equal(t, "scope at Google", google.Get("scope"), "openid email "+c.want)
+			equal(t, "access_type", google.Get("access_type"), "offline")
+			equal(t, "PKCE at Google", google.Get("code_challenge_method"), "S256")
+		})
+	}
+}
+
+func TestAReadOnlySignInChangesNothingAtAnyAddress(t *testing.T) {
+	bed := start(t, "ACCESS=send")
+	flow := newFlow(bed)
+	flow.Query.Set("resource", testbed.PublicURL+"/mcp?access=read")
+	client := bed.As(through(t, flow, testbed.Redeem).AccessToken)
+	answer := client.Call("send_message", testbed.Args{"to": []string{"bob@example.org"}, "body": "Hello"})
+	refused(t, answer, http.StatusForbidden, "insufficient_scope")
+	equal(t, "messages", len(bed.Box.Messages()), 0)
+}
+
+func TestUntickingGmailAsksAgain(t *testing.T) {
+	bed := start(t)
+	flow := newFlow(bed)
+	flow.Untick = []string{emulator.ScopeModify}
+	contains(t, shown(attempt(t, flow, testbed.Callback)), "tick the box for Gmail")
+	equal(t, "code", flow.Code, "")
+
+	flow.Untick = nil
+	flow.Take(testbed.Allow)
+	reads(t, bed, through(t, flow, testbed.Redeem).AccessToken, testbed.Owner)
+}
+
+func TestOnlyGooglesOwnAnswerDecidesTheScopes(t *testing.T) {
+	flow := newFlow(start(t))
+	flow.Untick = []string{emulator.ScopeModify}
+	answerFromGoogle(through(t, flow, testbed.Choose), "scope", emulator.ScopeModify)
+	refused(t, attempt(t, flow, testbed.Redeem), http.StatusBadRequest, "invalid_grant", "tick the box")
+}
+
+func TestUntickingSettingsLeavesTheMail(t *testing.T) {
+	bed := start(t, "ACCESS=send")
+	flow := newFlow(bed)
+	flow.Untick = []string{emulator.ScopeSettings}
+	equal(t, "scope", attempt(t, flow, testbed.Refresh).Text("scope"), emulator.ScopeModify)
+	reads(t, bed, flow.AccessToken, testbed.Owner)
+
+	answer := bed.As(flow.AccessToken).Call("delete_filter", testbed.Args{"filterId": "1"})
+	refused(t, answer, http.StatusForbidden, "insufficient_scope")
+	contains(t, answer.Header.Get("WWW-Authenticate"), bothScopes)
+}
+
+func TestRaisingAccessNeedsANewConsent(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		lasts         bool
+	}{{"draft", "confirm", false}, {"confirm", "send", false}, {"send", "draft", true}, {"read", "send", true}} {
+		t.Run(c.before+" to "+c.after, func(t *testing.T) {
+			bed := start(t, "ACCESS="+c.before)
+			flow, changed := signedIn(t, bed), bed.Instance("ACCESS="+c.after)
+			flow.Origin = changed.Origin
+			if c.lasts {
+				reads(t, changed, through(t, flow, testbed.Refresh).AccessToken, testbed.Owner)
+				return
+			}
+			lockedOut(t, changed, flow.AccessToken, "more than you agreed to")
+			refused(t, flow.Take(testbed.Refresh), http.StatusBadRequest, "invalid_grant", "more than you agreed to")
+		})
+	}
+}
+
+func TestALoginHintStaysOneParameter(t *testing.T) {
+	const hint = "ada@example.com&scope=https://mail.google.com/"
+	flow := newFlow(start(t))
+	flow.Query.Set("login_hint", hint)
+	google, _ := url.ParseQuery(through(t, flow, testbed.Allow).ToGoogle.RawQuery)
+	equal(t, "login_hint", google.Get("login_hint"), hint)
+	equal(t, "scope parameters", len(google["scope"]), 1)
+}
