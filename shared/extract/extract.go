@@ -17,6 +17,9 @@ import (
 // MaxInput is the size of the largest file that Text reads: Gmail's 25 MB, counted in binary.
 const MaxInput = 25 << 20
 
+// MaxMemory is what reading in the child can take. A small file can unpack to a large one, so it does not depend on the size.
+const MaxMemory = childMemory + content.MaxText
+
 const timeLimit = 10 * time.Second
 
 const tryAnotherWay = " Open it in Gmail, or ask the sender for a smaller file."
@@ -95,15 +98,17 @@ func Text(ctx context.Context, f File) (Result, error) {
 	return Result{MIMEType: mimeType, Text: found.Text, Hidden: found.Hidden, Note: found.Note}, nil
 }
 
-// MemoryNeeded is an upper bound, in bytes, of the memory that Text uses for a file of the
-// given size, child process included and File.Data itself not.
-func MemoryNeeded(size int) int64 {
-	if size > MaxInput {
+// MemoryNeeded is an upper bound, in bytes, of the memory that Text uses for a file,
+// child process included and File.Data itself not.
+func MemoryNeeded(f File) int64 {
+	switch format, _ := identify(f); {
+	case format < formatText:
 		return 0
+	case format == formatText:
+		// One byte can become three in UTF-8, and tidying copies the text.
+		return 9 * int64(len(f.Data))
 	}
-	// A small file can unpack to a large one, so the bound does not shrink with the size.
-	// Decoding plain text, which needs no child, stays below it too.
-	return childMemory + content.MaxText
+	return MaxMemory
 }
 
 // stopped words the end of ctx.

@@ -13,6 +13,7 @@ import (
 // A format says how a file is read.
 type format int
 
+// Nothing is read from the formats before formatText, and those after it need the child.
 const (
 	formatUnknown format = iota
 	formatEmpty

@@ -41,10 +41,11 @@ func ReadAnswer(ctx context.Context, body io.Reader, lease *memory.Lease) ([]byt
 
 	// A compressed answer does not announce its size, so assume the worst until it has been read.
 	if lease != nil {
-		if err := lease.Grow(ctx, maxAnswer*answerCopies); err != nil {
+		settle, err := lease.Borrow(ctx, maxAnswer*answerCopies)
+		if err != nil {
 			return nil, err
 		}
-		defer func() { lease.Shrink(int64(maxAnswer-len(answer)) * answerCopies) }()
+		defer func() { settle(int64(len(answer)) * answerCopies) }()
 	}
 	answer, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(answer), body), maxAnswer))
 	if err == nil && len(answer) == maxAnswer {

@@ -20,9 +20,9 @@ import (
 // fileCopies counts the copies of a file's bytes between Gmail's answer and a result or an upload.
 const fileCopies = 7
 
-// Reserve sets memory aside for downloading size bytes, plus extra for using them.
-func (m *Mailbox) Reserve(ctx context.Context, size, extra int64) error {
-	return m.memory.Grow(ctx, size*fileCopies+extra)
+// Reserve sets memory aside for downloading size bytes.
+func (m *Mailbox) Reserve(ctx context.Context, size int64) error {
+	return m.memory.Grow(ctx, size*fileCopies)
 }
 
 // FindAttachment picks an attachment of a Full message by its ID or, failing that, by a unique file name.

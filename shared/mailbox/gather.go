@@ -54,7 +54,7 @@ func (m *Mailbox) gather(ctx context.Context, sources []FileSource) ([]compose.F
 	if err := compose.CheckFileBytes(given + fetched); err != nil {
 		return nil, err
 	}
-	if err := m.Reserve(ctx, fetched, 0); err != nil {
+	if err := m.Reserve(ctx, fetched); err != nil {
 		return nil, err
 	}
 	return files, Together(ctx, downloads...)

@@ -70,7 +70,7 @@ func (m *Mailbox) Read(ctx context.Context, message *gmail.Message, withHTML boo
 		return read, err
 	}
 	for _, part := range mail.Unfetched() {
-		if err := m.Reserve(ctx, part.Body.Size, 0); err != nil {
+		if err := m.Reserve(ctx, part.Body.Size); err != nil {
 			return read, err
 		}
 		body, err := gmailapi.Get(ctx, m.users.Messages.Attachments.Get(me, message.Id, part.Body.AttachmentId))
@@ -80,11 +80,11 @@ func (m *Mailbox) Read(ctx context.Context, message *gmail.Message, withHTML boo
 		part.Body.Data = body.Data
 	}
 
-	needed := mail.MemoryNeeded()
-	if err := m.memory.Grow(ctx, needed); err != nil {
+	settle, err := m.memory.Borrow(ctx, mail.MemoryNeeded())
+	if err != nil {
 		return read, err
 	}
-	defer m.memory.Shrink(needed)
+	defer settle(0)
 	if withHTML {
 		read.Body, read.HTML = mail.Full()
 	} else {

@@ -17,6 +17,12 @@ var (
 	errHTMLTangled  = errors.New("the HTML has too many style rules or unclosed tags")
 )
 
+// MemoryForHTML is the most memory that FromHTML takes for a source of the given size.
+func MemoryForHTML(size int) int64 {
+	const treeFactor = 70
+	return int64(min(size, maxHTMLBytes)) * treeFactor
+}
+
 // FromHTML converts HTML to compact Markdown, without the text that its reader
 // would not see. It fails past 5 MB or 512 levels.
 func FromHTML(source string) (Body, error) {

@@ -209,14 +209,13 @@ func (m *Mail) Unfetched() []*gmail.MessagePart {
 // MemoryNeeded is about the most memory that reading the body takes. HTML made
 // of nothing but short tags becomes a tree of some 70 times its size.
 func (m *Mail) MemoryNeeded() int64 {
-	const treeFactor = 70
 	largest := 0
 	for _, s := range m.sections {
 		for _, part := range s.rich {
-			largest = max(largest, min(encodedSize(part)*3/4, maxHTMLBytes))
+			largest = max(largest, encodedSize(part)*3/4)
 		}
 	}
-	return int64(largest) * treeFactor
+	return MemoryForHTML(largest)
 }
 
 func isUnfetched(part *gmail.MessagePart) bool {

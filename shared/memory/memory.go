@@ -9,93 +9,121 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 )
 
-// patience bounds a wait for room. It also ends the rare stand-off in which
-// every holder waits for more.
+// patience bounds a wait for room, and leaves time for the work itself.
 const patience = 25 * time.Second
+
+var (
+	errBusy    = failure.New(failure.Unavailable, "The server is busy with other large mail. Try again in a few seconds.")
+	errTooMuch = failure.Invalidf("This is too much mail for one call. Ask for fewer or smaller items.")
+)
 
 // Pool is the memory that the requests of one instance share.
 type Pool struct {
 	size int64
 
-	mu    sync.Mutex
-	free  int64
-	freed chan struct{} // closed and replaced whenever room appears
+	mu      sync.Mutex
+	free    int64
+	waiting map[*Lease]int // how many of each lease's goroutines wait
+	freed   chan struct{}  // closed and replaced whenever room appears
 }
 
 // NewPool returns a pool of size bytes.
 func NewPool(size int64) *Pool {
-	return &Pool{size: size, free: size, freed: make(chan struct{})}
+	return &Pool{size: size, free: size, waiting: map[*Lease]int{}, freed: make(chan struct{})}
 }
 
 // Lease is one HTTP request's share of the pool. It is safe for concurrent use.
 type Lease struct {
-	pool   *Pool
-	held   int64 // guarded by pool.mu, like closed
-	closed bool
+	pool *Pool
+
+	// pool.mu guards these.
+	kept, borrowed int64
+	closed         bool
 }
 
 // Lease returns an empty lease. Close it when the response has been written.
 func (p *Pool) Lease() *Lease { return &Lease{pool: p} }
 
-// Grow adds n bytes to the lease, waiting for room if need be. There is no
-// queue, so small work passes large work that is waiting. Ask once for all
-// that a job needs: two jobs that each hold half can block each other.
+// Grow takes n bytes until the lease is closed, waiting for room if need be.
+// There is no queue, so small work passes large work that is waiting.
 func (l *Lease) Grow(ctx context.Context, n int64) error {
-	deadline := time.Now().Add(patience)
-	for {
-		freed, err := l.tryGrow(n)
-		if freed == nil {
-			return err
-		}
-		select {
-		case <-freed:
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Until(deadline)):
-			return failure.New(failure.Unavailable, "The server is busy with other large mail. Try again in a few seconds.")
-		}
+	settle, err := l.Borrow(ctx, n)
+	if err == nil {
+		settle(n)
 	}
+	return err
 }
 
-// tryGrow returns a channel to wait on when there is no room yet.
-func (l *Lease) tryGrow(n int64) (<-chan struct{}, error) {
+// Borrow is Grow for one step of the work, which must not wait for more memory
+// itself. Call settle after the step, with the part of n that stays in use.
+func (l *Lease) Borrow(ctx context.Context, n int64) (settle func(keep int64), err error) {
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case l.closed:
-		return nil, context.Canceled
-	case l.held+n > p.size:
-		return nil, failure.Invalidf("This is too much mail for one call. Ask for fewer or smaller items.")
-	case n > p.free:
-		return p.freed, nil
+	for deadline := time.Now().Add(patience); n > p.free && !l.closed; {
+		if err := l.wait(ctx, n, deadline); err != nil {
+			return nil, err
+		}
 	}
-	p.free -= n
-	l.held += n
-	return nil, nil
+	if l.closed {
+		return nil, context.Canceled
+	}
+	p.free, l.borrowed = p.free-n, l.borrowed+n
+	return func(keep int64) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if !l.closed {
+			l.borrowed, l.kept = l.borrowed-n, l.kept+keep
+			p.release(n - keep)
+		}
+	}, nil
 }
 
-// Shrink gives n bytes back early.
-func (l *Lease) Shrink(n int64) {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	l.release(min(n, l.held))
+// wait unlocks the pool until room appears, unless there is no hope of enough.
+func (l *Lease) wait(ctx context.Context, n int64, deadline time.Time) error {
+	p := l.pool
+	p.waiting[l]++
+	defer func() {
+		if p.waiting[l]--; p.waiting[l] == 0 {
+			delete(p.waiting, l)
+		}
+	}()
+	// What waiting leases keep does not come back, so they could all be waiting for each other.
+	var stuck int64
+	for lease := range p.waiting {
+		stuck += lease.kept
+	}
+	switch {
+	case l.kept+n > p.size:
+		return errTooMuch
+	case l.kept > 0 && stuck+n > p.size:
+		return errBusy
+	}
+
+	freed := p.freed
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	select {
+	case <-freed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(time.Until(deadline)):
+		return errBusy
+	}
 }
 
 // Close gives everything back.
 func (l *Lease) Close() {
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
-	l.closed = true
-	l.release(l.held)
+	l.pool.release(l.kept + l.borrowed)
+	l.kept, l.borrowed, l.closed = 0, 0, true
 }
 
-func (l *Lease) release(n int64) {
-	if n <= 0 {
-		return
+func (p *Pool) release(n int64) {
+	if p.free += n; n > 0 && len(p.waiting) > 0 {
+		close(p.freed)
+		p.freed = make(chan struct{})
 	}
-	l.held -= n
-	l.pool.free += n
-	close(l.pool.freed)
-	l.pool.freed = make(chan struct{})
 }

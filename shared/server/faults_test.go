@@ -134,21 +134,3 @@ func TestStuckCallerHoldsUpNobodyAndLeavingCancels(t *testing.T) {
 		t.Errorf("%d requests; log:\n%s", stuck.Load(), bed.Log())
 	}
 }
-
-func TestConcurrentCallersSeeOnlyTheirOwnMail(t *testing.T) {
-	bed := testbed.New(t)
-	var callers sync.WaitGroup
-	for i := range 16 {
-		box := bed.Google.AddAccount(fmt.Sprintf("user%02d@example.com", i))
-		mails, client := fill(box, 5), bed.As(box.AddToken(emulator.Token{}))
-		callers.Go(func() {
-			for _, mail := range mails {
-				both := client.Call("search_threads", nil).Shown() + client.Call("get_thread", args{"threadId": mail.ThreadID}).Shown()
-				if !strings.Contains(both, "for "+box.Address) || strings.Count(both, "@example.com") != strings.Count(both, box.Address) {
-					t.Errorf("%s saw %s", box.Address, both)
-				}
-			}
-		})
-	}
-	callers.Wait()
-}

@@ -155,7 +155,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call) (_ mcp.Result, err err
 	if err != nil {
 		return nil, err
 	}
-	return call.succeeded(out)
+	return call.succeeded(ctx, out)
 }
 
 // identify finds the caller, connects the upstream, and applies the list of users.

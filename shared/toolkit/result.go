@@ -2,6 +2,7 @@ package toolkit
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -28,6 +29,9 @@ const (
 // maxErrorText keeps an error that quotes Gmail or an argument within the smallest budget.
 const maxErrorText = 700
 
+// resultCopies counts the copies of a result that Splice makes.
+const resultCopies = 5
+
 // verbatim ends a call with a ready result: a question, or what Google's server said.
 type verbatim struct {
 	outcome string
@@ -42,13 +46,17 @@ type unidentified struct{ error }
 func (u unidentified) Unwrap() error { return u.error }
 
 // succeeded encodes a result. No result passes it above the budget.
-func (c *Call) succeeded(out any) (mcp.Result, error) {
+func (c *Call) succeeded(ctx context.Context, out any) (mcp.Result, error) {
 	encoded, err := budget.Encode(out)
 	if err == nil && len(encoded) > int(c.Budget) {
 		if c.tool.Hints&ReadOnly != 0 {
 			return nil, failure.Invalidf("The least that this result can show takes %d bytes, and the limit is %d. Repeat with a larger maxBytes.", len(encoded), c.Budget)
 		}
 		encoded, err = c.shortened(encoded)
+	}
+	// A slow client keeps its result in memory. A write has happened, so its result is never refused.
+	if err == nil && c.tool.Hints&ReadOnly != 0 {
+		err = c.Memory.Grow(ctx, int64(len(encoded))*resultCopies)
 	}
 	text, structured := c.http.hold(encoded)
 	return &mcp.CallToolResult{Content: append([]mcp.Content{&mcp.TextContent{Text: text}}, c.images...), StructuredContent: structured}, err

@@ -83,19 +83,23 @@ func runGetAttachment(ctx context.Context, call *toolkit.Call, in getAttachmentI
 	if err != nil {
 		return out, err
 	}
-	size, forReading := mailbox.Size(attachment), int64(0)
+	size := mailbox.Size(attachment)
 	if size > extract.MaxInput {
 		return out, failure.Invalidf("The attachment is %.1f MB, and this server reads at most %d MB. The person can open it in Gmail.",
 			float64(size)/(1<<20), extract.MaxInput>>20)
 	}
-	if in.Format == asText {
-		forReading = extract.MemoryNeeded(int(size))
+	// Large files take turns from the start. Downloaded side by side, they would leave no room to read any.
+	takesTurn := in.Format == asText && size > 1<<20
+	if takesTurn {
+		settle, err := call.Memory.Borrow(ctx, extract.MaxMemory)
+		if err != nil {
+			return out, err
+		}
+		defer settle(0)
 	}
-	if err := call.Mailbox.Reserve(ctx, size, forReading); err != nil {
+	if err := call.Mailbox.Reserve(ctx, size); err != nil {
 		return out, err
 	}
-	defer call.Memory.Shrink(forReading)
-
 	file, err := call.Mailbox.Download(ctx, message.Id, attachment)
 	if err != nil {
 		return out, err
@@ -105,7 +109,15 @@ func runGetAttachment(ctx context.Context, call *toolkit.Call, in getAttachmentI
 		return out, nil
 	}
 
-	read, err := extract.Text(ctx, extract.File{Name: file.Name, ContentType: file.ContentType, Data: file.Content})
+	source := extract.File{Name: file.Name, ContentType: file.ContentType, Data: file.Content}
+	if !takesTurn {
+		settle, err := call.Memory.Borrow(ctx, extract.MemoryNeeded(source))
+		if err != nil {
+			return out, err
+		}
+		defer settle(0)
+	}
+	read, err := extract.Text(ctx, source)
 	if ctx.Err() != nil {
 		return out, ctx.Err()
 	} else if err != nil {

@@ -135,6 +135,16 @@ func TestBatchGetThreads(t *testing.T) {
 	bed.Fails("batch_get_threads", args{"threadIds": ids(long[:21])}, "at most 20")
 }
 
+func TestBatchOfLargeThreads(t *testing.T) {
+	bed, author := testbed.New(t), sample.NewAuthor(1)
+	var threads []string
+	for range 6 {
+		threads = append(threads, bed.Box.Deliver(emulator.Mail{Text: author.Prose(3 << 20)}).ThreadID)
+	}
+	got := bed.OK("batch_get_threads", args{"threadIds": threads})
+	equal(t, "errors", got.Texts("threads", "error"), make([]string, 6))
+}
+
 func TestMIMELimits(t *testing.T) {
 	bed := testbed.New(t)
 	wide := func(parts int) []byte {

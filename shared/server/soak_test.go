@@ -1,0 +1,178 @@
+package server_test
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/config"
+	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/server"
+	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
+)
+
+var (
+	soakCallers = flag.Int("soak.callers", 24, "callers at once in TestSoak")
+	soakRound   = flag.Duration("soak.round", 0, "the length of each of TestSoak's four rounds; by default every caller makes ten calls")
+)
+
+// soaker is one user, who checks every answer.
+type soaker struct {
+	*testbed.Bed
+	random *rand.Rand
+	mails  []*emulator.Message
+	sends  int
+}
+
+var anyUser = regexp.MustCompile(`user\d+@example\.com`)
+
+// call makes one call of a random kind, and reports whether it succeeded.
+func (s *soaker) call(t *testing.T) bool {
+	mail := s.mails[s.random.IntN(len(s.mails))]
+	var answer testbed.Response
+	switch s.random.IntN(6) {
+	case 0:
+		answer = s.Call("search_threads", args{"query": "in:inbox"})
+		if found := len(answer.Data().List("threads")); !answer.IsError() && answer.Status == http.StatusOK && found != len(s.mails) {
+			t.Errorf("a search gave %d of %d rows: %s", found, len(s.mails), answer.Body)
+		}
+	case 1:
+		answer = s.Call("get_thread", args{"threadId": mail.ThreadID})
+	case 2:
+		answer = s.Call("get_message", args{"messageId": mail.ID})
+	case 3:
+		answer = s.Call("label_thread", args{"threadId": mail.ThreadID, "labelIds": "STARRED"})
+	case 4:
+		return s.As(fmt.Sprint("unknown-", s.random.Uint64())).Call("list_labels", nil).Status == http.StatusUnauthorized
+	default:
+		answer = s.send(t)
+	}
+	for _, address := range anyUser.FindAllString(answer.Body, -1) {
+		if address != s.Box.Address {
+			t.Errorf("%s saw %s", s.Box.Address, answer.Body)
+		}
+	}
+	if strings.Contains(answer.Body, `"internal"`) || (answer.Status != http.StatusOK && answer.Status != http.StatusServiceUnavailable) {
+		t.Errorf("HTTP %d: %s", answer.Status, answer.Body)
+	}
+	return answer.Data().Value != nil
+}
+
+// send checks that the mailbox holds what the answer says: one mail, none, or at most one.
+func (s *soaker) send(t *testing.T) testbed.Response {
+	s.sends++
+	subject := fmt.Sprint("Send ", s.sends)
+	answer := s.Call("send_message", args{"to": "bo@example.org", "subject": subject, "body": "Once."})
+	sent, allowed := s.Box.Sent(), []int{0}
+	if answer.Data().Value != nil {
+		allowed = []int{1}
+	} else if strings.Contains(answer.Shown(), "outcome is unknown") {
+		allowed = []int{0, 1}
+	}
+	if !slices.Contains(allowed, len(sent)) || (len(sent) == 1 && sent[0].Header("Subject") != subject) {
+		t.Errorf("%d mails were sent, and the answer was %s", len(sent), answer.Body)
+	}
+	for _, mail := range sent {
+		s.Box.Delete(mail.ID)
+	}
+	// The emulator shares this process, and its history must not pass for a leak.
+	s.Box.ExpireHistory()
+	return answer
+}
+
+// TestSoak has many users call at once while a tenth of Google's answers fail.
+// The full run is: go test ./shared/server -run Soak -v -soak.callers 200 -soak.round 15s
+func TestSoak(t *testing.T) {
+	google := emulator.New(emulator.Options{CallLogLimit: -1})
+	upstream := httptest.NewServer(google)
+	defer upstream.Close()
+	faults := []emulator.Fault{
+		emulator.BackendError, emulator.BadGateway, emulator.TooManyConcurrent, emulator.FailedPrecondition,
+		emulator.DropBefore, emulator.DropAfter, emulator.ErrorAfter,
+	}
+	var diceMu sync.Mutex
+	dice := rand.New(rand.NewPCG(1, 2))
+	google.SetFault(func(call emulator.Call) emulator.Fault {
+		diceMu.Lock()
+		defer diceMu.Unlock()
+		switch {
+		case dice.IntN(10) > 0:
+			return ""
+		case call.API == emulator.OAuth:
+			return emulator.Unavailable
+		}
+		return faults[dice.IntN(len(faults))]
+	})
+
+	settings, err := config.Load(testbed.Environment("CLIENT_IDS=*", "ACCESS=send", "GOOGLE_URL="+upstream.URL))
+	if err != nil {
+		t.Fatal(err)
+	}
+	handler, err := server.New(settings, server.Options{Log: io.Discard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	instance := httptest.NewServer(handler)
+	defer instance.Close()
+
+	users := make([]*soaker, *soakCallers)
+	for i := range users {
+		box := google.AddAccount(fmt.Sprintf("user%d@example.com", i))
+		client := &testbed.Bed{Box: box, Token: box.AddToken(emulator.Token{}), Origin: instance.URL, Path: "/mcp"}
+		users[i] = &soaker{Bed: client.For(t), random: rand.New(rand.NewPCG(3, uint64(i))), mails: fill(box, 5)}
+	}
+
+	var heaps []uint64
+	idle := runtime.NumGoroutine()
+	for round := range 4 {
+		var calls, succeeded atomic.Int64
+		var callers sync.WaitGroup
+		end := time.Now().Add(*soakRound)
+		for _, user := range users {
+			callers.Go(func() {
+				for n := 0; n < 10 || time.Now().Before(end); n++ {
+					if calls.Add(1); user.call(t) {
+						succeeded.Add(1)
+					}
+				}
+			})
+		}
+		callers.Wait()
+
+		instance.CloseClientConnections()
+		upstream.CloseClientConnections()
+		goroutines, heap := settled(idle)
+		heaps = append(heaps, heap)
+		t.Logf("round %d: %d calls, %d succeeded; then %d goroutines and %.1f MiB", round+1, calls.Load(), succeeded.Load(), goroutines, float64(heap)/(1<<20))
+		if goroutines > idle || succeeded.Load() < calls.Load()*8/10 {
+			t.Errorf("goroutines were left over from %d, or too few calls succeeded", idle)
+		}
+	}
+	// The first rounds fill the bounded caches.
+	if heaps[3] > heaps[1]+2<<20 {
+		t.Errorf("the heap grew: %v", heaps)
+	}
+}
+
+// settled waits for the goroutines of closed connections to end, and measures what is left.
+func settled(idle int) (goroutines int, heap uint64) {
+	for tries := 0; runtime.NumGoroutine() > idle && tries < 1000; tries++ {
+		time.Sleep(10 * time.Millisecond)
+	}
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return runtime.NumGoroutine(), stats.HeapAlloc
+}
