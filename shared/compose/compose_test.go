@@ -82,7 +82,7 @@ func FuzzEdit(f *testing.F) {
 		if newBody {
 			edit.Body = new(fromText("New"))
 		}
-		if m.Edit(edit) != nil {
+		if m.Edit(edit, func(int64) error { return nil }) != nil {
 			return
 		}
 		edited, err := m.Source()

@@ -63,8 +63,8 @@ type Edit struct {
 	Remove []string // attachment IDs
 }
 
-// Edit applies a change to a parsed draft, once.
-func (m *Mail) Edit(edit Edit) error {
+// Edit applies a change to a parsed draft, once. It first asks admit for the memory that the draft's HTML will take.
+func (m *Mail) Edit(edit Edit, admit func(bytes int64) error) error {
 	if edit.Body == nil && len(edit.Add)+len(edit.Remove) == 0 {
 		return nil
 	}
@@ -75,6 +75,9 @@ func (m *Mail) Edit(edit Edit) error {
 	old, err := mailtext.Parse(tree)
 	if err != nil {
 		return errDamaged
+	}
+	if err := admit(old.MemoryNeeded()); err != nil {
+		return err
 	}
 	_, oldHTML := old.Full()
 	kept, removed, err := m.sortFiles(old.Attachments, edit.Remove)

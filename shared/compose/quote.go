@@ -124,13 +124,9 @@ func (o Original) people(header string) string {
 // that it cannot close our tags, and without style sheets, which could hide or
 // change the author's own words.
 func (o Original) innerHTML() string {
-	container := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}
-	nodes, err := html.ParseFragment(strings.NewReader(o.Body.HTML), container)
-	if o.Body.HTML == "" || err != nil {
+	container := parseHTML(o.Body.HTML)
+	if container.FirstChild == nil {
 		return textToHTML(o.Body.Text)
-	}
-	for _, node := range nodes {
-		container.AppendChild(node)
 	}
 	for _, node := range slices.Collect(container.Descendants()) {
 		if slices.Contains([]atom.Atom{atom.Style, atom.Script, atom.Link, atom.Meta, atom.Base, atom.Title}, node.DataAtom) {
@@ -138,6 +134,18 @@ func (o Original) innerHTML() string {
 		}
 	}
 	return render(slices.Collect(container.ChildNodes()))
+}
+
+// parseHTML returns a div that holds the source's nodes; none, if it is past the limits for HTML.
+func parseHTML(source string) *html.Node {
+	container := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}
+	if mailtext.CheckHTML(source) == nil {
+		nodes, _ := html.ParseFragment(strings.NewReader(source), container) // it fails only past 512 levels
+		for _, node := range nodes {
+			container.AppendChild(node)
+		}
+	}
+	return container
 }
 
 func render(nodes []*html.Node) string {

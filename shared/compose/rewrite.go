@@ -35,9 +35,7 @@ func (b Body) replacing(old Body, isReply bool) Body {
 // trailers finds a body's signature and its quote of earlier mail.
 func trailers(body Body, isReply bool) (signature, quote Body) {
 	var found markedNodes
-	if document, err := html.Parse(strings.NewReader(body.HTML)); err == nil {
-		found.collect(document)
-	}
+	found.collect(parseHTML(body.HTML))
 	// HTML that parsed as a whole cannot be past the converter's limits in part.
 	signature, _ = fromHTML(render(found.signature))
 	quote, _ = fromHTML(render(found.quote))

@@ -26,14 +26,19 @@ func (m *Mailbox) Reserve(ctx context.Context, size int64) error {
 }
 
 // FindAttachment picks an attachment of a Full message by its ID or, failing that, by a unique file name.
-func FindAttachment(message *gmail.Message, id string) (mailtext.Attachment, error) {
+func (m *Mailbox) FindAttachment(ctx context.Context, message *gmail.Message, id string) (mailtext.Attachment, error) {
 	mail, err := Parse(message)
 	if err != nil {
 		return mailtext.Attachment{}, err
 	}
 	hasID := func(a mailtext.Attachment) bool { return a.ID == id }
 	if !slices.ContainsFunc(mail.Attachments, hasID) {
-		mail.Full() // reading adds a body that could not be converted to the list
+		// Reading adds a body that could not be converted to the list.
+		read, err := m.Read(ctx, message, true)
+		if err != nil {
+			return mailtext.Attachment{}, err
+		}
+		mail = read.Mail
 	}
 	var named []mailtext.Attachment
 	var present []string

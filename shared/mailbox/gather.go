@@ -67,7 +67,7 @@ func (m *Mailbox) locate(ctx context.Context, source *FileSource, messages map[s
 			return err
 		}
 	}
-	attachment, err := FindAttachment(messages[source.MessageID], source.AttachmentID)
+	attachment, err := m.FindAttachment(ctx, messages[source.MessageID], source.AttachmentID)
 	source.attachment = &attachment
 	return err
 }

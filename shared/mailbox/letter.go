@@ -119,13 +119,17 @@ func (m *Mailbox) takeOver(ctx context.Context, letter *Letter, parent *gmail.Me
 	}
 	original := compose.Original{Headers: parent.Payload, Date: time.UnixMilli(parent.InternalDate), Body: compose.Body{Text: read.Text, HTML: read.HTML}}
 
-	if letter.Forward != "" {
-		letter.Subject = cmp.Or(letter.Subject, original.Subject("Fwd:"))
-		letter.Body = letter.Body.Then(original.Forwarded())
-	} else {
-		letter.Subject = cmp.Or(letter.Subject, original.Subject("Re:"))
-		letter.Body = letter.Body.Then(original.Quote())
+	prefix, cite := "Fwd:", original.Forwarded
+	if letter.Forward == "" {
+		prefix, cite = "Re:", original.Quote
 		addReplyRecipients(letter, parent, aliases)
+	}
+	letter.Subject = cmp.Or(letter.Subject, original.Subject(prefix))
+	if err := m.memory.During(ctx, mailtext.MemoryForHTML(len(read.HTML)), func() error {
+		letter.Body = letter.Body.Then(cite())
+		return nil
+	}); err != nil {
+		return original, err
 	}
 	for _, attachment := range read.Mail.Attachments {
 		if letter.Forward != "" || compose.Shows(read.HTML, attachment.ContentID) {

@@ -80,18 +80,16 @@ func (m *Mailbox) Read(ctx context.Context, message *gmail.Message, withHTML boo
 		part.Body.Data = body.Data
 	}
 
-	settle, err := m.memory.Borrow(ctx, mail.MemoryNeeded())
-	if err != nil {
-		return read, err
-	}
-	defer settle(0)
-	if withHTML {
-		read.Body, read.HTML = mail.Full()
-	} else {
-		read.Body = mail.Body()
-	}
 	read.Mail = mail
-	return read, nil
+	err = m.memory.During(ctx, mail.MemoryNeeded(), func() error {
+		if withHTML {
+			read.Body, read.HTML = mail.Full()
+		} else {
+			read.Body = mail.Body()
+		}
+		return nil
+	})
+	return read, err
 }
 
 // Parse sorts a Full message into body and attachments, without reading either.

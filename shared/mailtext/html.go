@@ -17,20 +17,28 @@ var (
 	errHTMLTangled  = errors.New("the HTML has too many style rules or unclosed tags")
 )
 
-// MemoryForHTML is the most memory that FromHTML takes for a source of the given size.
+// MemoryForHTML is the most memory that parsing takes for a source of the given size.
 func MemoryForHTML(size int) int64 {
 	const treeFactor = 70
 	return int64(min(size, maxHTMLBytes)) * treeFactor
 }
 
+// CheckHTML refuses a source whose tree would take more than MemoryForHTML. Call it before any parse.
+func CheckHTML(source string) error {
+	if len(source) > maxHTMLBytes {
+		return errHTMLTooLarge
+	}
+	if multipliesWhenParsed(source) {
+		return errHTMLTangled
+	}
+	return nil
+}
+
 // FromHTML converts HTML to compact Markdown, without the text that its reader
 // would not see. It fails past 5 MB or 512 levels.
 func FromHTML(source string) (Body, error) {
-	if len(source) > maxHTMLBytes {
-		return Body{}, errHTMLTooLarge
-	}
-	if multipliesWhenParsed(source) {
-		return Body{}, errHTMLTangled
+	if err := CheckHTML(source); err != nil {
+		return Body{}, err
 	}
 	// Mail clients run no scripts, so they show what is in noscript.
 	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))

@@ -79,6 +79,16 @@ func (l *Lease) Borrow(ctx context.Context, n int64) (settle func(keep int64), e
 	}, nil
 }
 
+// During runs a step that takes n bytes and keeps none, once there is room for it.
+func (l *Lease) During(ctx context.Context, n int64, step func() error) error {
+	settle, err := l.Borrow(ctx, n)
+	if err != nil {
+		return err
+	}
+	defer settle(0)
+	return step()
+}
+
 // wait unlocks the pool until room appears, unless there is no hope of enough.
 func (l *Lease) wait(ctx context.Context, n int64, deadline time.Time) error {
 	p := l.pool

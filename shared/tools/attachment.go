@@ -79,7 +79,7 @@ func runGetAttachment(ctx context.Context, call *toolkit.Call, in getAttachmentI
 	if err != nil {
 		return out, err
 	}
-	attachment, err := mailbox.FindAttachment(message, in.AttachmentID)
+	attachment, err := call.Mailbox.FindAttachment(ctx, message, in.AttachmentID)
 	if err != nil {
 		return out, err
 	}

@@ -162,6 +162,27 @@ func TestFaultsPartWay(t *testing.T) {
 	}
 }
 
+func TestUnreadableHistoryStillGivesAnUndo(t *testing.T) {
+	bed := testbed.New(t)
+	deliverMany(bed, 30, emulator.Mail{})
+	other := bed.Box.Deliver(emulator.Mail{Subject: "Other"})
+	token := previewed(bed, args{"query": "subject:Mail", "removeLabelIds": "INBOX"})
+	var modified atomic.Bool
+	bed.Google.SetFault(func(call emulator.Call) emulator.Fault {
+		if modified.CompareAndSwap(false, call.Method == "messages.batchModify"); modified.Load() && call.Method == "history.list" {
+			return emulator.QuotaExceeded
+		}
+		return ""
+	})
+	applied := bed.OK("apply_bulk_update", token)
+	equal(t, "changed, unverified", []any{applied.Int("changed"), applied.Bool("unverified")}, []any{30, true})
+
+	bed.Google.SetFault(nil)
+	bed.Box.Relabel(other.ID, nil, []string{"INBOX"})
+	equal(t, "undone", undo(bed, applied).Int("changed"), 30)
+	equal(t, "the person's own archiving", bed.Box.Message(other.ID).HasLabel("INBOX"), false)
+}
+
 func TestBulkRefusals(t *testing.T) {
 	bed := testbed.New(t)
 	deliverMany(bed, 3, emulator.Mail{})

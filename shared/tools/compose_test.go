@@ -168,3 +168,22 @@ func TestEditingOneFieldLeavesTheOthers(t *testing.T) {
 		equal(t, "the other fields", after, before)
 	})
 }
+
+// HTML reopens each unclosed tag in every later paragraph, so parsing this mail would make nine million nodes.
+func TestAnsweringTangledHTMLQuotesItsText(t *testing.T) {
+	var page strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&page, `<p><b id="%d"></p>`, i)
+	}
+	page.WriteString(strings.Repeat("<p>x", 30_000))
+	bed := testbed.New(t)
+	parent := bed.Box.Deliver(emulator.Mail{Text: "The plain words.", HTML: page.String()})
+
+	reply := bed.Box.Draft(bed.OK("create_draft", args{"replyToMessageId": parent.ID, "body": "Thanks."}).Text("id"))
+	contains(t, reply.HTML(), "Thanks.", "The plain words.")
+	lacks(t, reply.HTML(), "<b id")
+
+	written := bed.Box.AddDraft(emulator.Mail{Text: "Old words.", HTML: page.String()}.MIME())
+	bed.OK("update_draft", args{"draftId": written.DraftID, "body": "New words."})
+	contains(t, bed.Box.Draft(written.DraftID).Text(), "New words.")
+}
