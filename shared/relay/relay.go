@@ -7,8 +7,10 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -42,12 +44,11 @@ type Request struct {
 	Memory *memory.Lease
 }
 
-// Reply holds exactly one of Data, Approval and Refusal.
+// Reply holds one of its fields, or none after some errors.
 type Reply struct {
 	Data        json.RawMessage
 	Approval    *mcp.CallToolResult // Google's question for the person
-	Refusal     *mcp.CallToolResult // Google's own error result
-	RefusalKind failure.Kind
+	ErrorDetail map[string]any      // what Google adds to an error
 }
 
 // Call makes one round trip and never retries.
@@ -75,14 +76,12 @@ func (c *Client) Call(ctx context.Context, r Request) (Reply, error) {
 
 	response, err := c.http.Do(request)
 	if err != nil {
-		return Reply{}, Unreadable(r.IsWrite)
+		return Reply{}, r.cutOff(ctx, err)
 	}
 	defer response.Body.Close()
 	answer, err := gmailapi.ReadAnswer(ctx, response.Body, r.Memory)
-	if failure.Is(err, failure.Invalid) && !r.IsWrite {
-		return Reply{}, err
-	} else if err != nil {
-		return Reply{}, Unreadable(r.IsWrite)
+	if err != nil {
+		return Reply{}, r.cutOff(ctx, err)
 	}
 	return readReply(response, answer, r.IsWrite)
 }
@@ -109,6 +108,14 @@ func (r Request) params() *mcp.CallToolParams {
 	}
 }
 
+// cutOff explains a call that ended without its answer. For a write the reason matters less than the doubt.
+func (r Request) cutOff(ctx context.Context, err error) error {
+	if _, explained := errors.AsType[*failure.Error](err); !r.IsWrite && (explained || ctx.Err() != nil) {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return Unreadable(r.IsWrite)
+}
+
 // Unreadable is the failure of a call that Google's server did not clearly answer.
 func Unreadable(isWrite bool) error {
 	if isWrite {
@@ -116,3 +123,6 @@ func Unreadable(isWrite bool) error {
 	}
 	return failure.New(failure.Unavailable, "Google's MCP server gave no clear answer. Try again shortly.")
 }
+
+// brokenKind classifies a failure inside Google, which may come after a write took effect.
+func brokenKind(isWrite bool) failure.Kind { return failure.From(Unreadable(isWrite)).Kind }

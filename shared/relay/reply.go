@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 )
+
+// ErrorDetailKey is the _meta key of Google's structured error.
+const ErrorDetailKey = "google.com/error"
 
 // envelope is a JSON-RPC response. The SDK's own result type would decode the
 // data into maps, only for us to encode it again.
@@ -55,15 +59,16 @@ func readReply(response *http.Response, body []byte, isWrite bool) (Reply, error
 	case status >= http.StatusInternalServerError:
 		return Reply{}, Unreadable(isWrite)
 	case answer.Error != nil:
-		return Reply{}, answer.Error
+		return Reply{}, protocolFailure(answer.Error, isWrite)
 	case result == nil:
 		return Reply{}, Unreadable(isWrite)
 	case result.InputRequests != nil || result.RequestState != "":
 		return Reply{Approval: &mcp.CallToolResult{InputRequests: result.InputRequests, RequestState: result.RequestState}}, nil
 	case result.IsError:
-		delete(result.Meta, mcp.MetaKeyServerInfo)
-		refusal := &mcp.CallToolResult{IsError: true, Meta: result.Meta, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
-		return Reply{Refusal: refusal, RefusalKind: refusalKind(result.Meta)}, nil
+		detail, _ := result.Meta[ErrorDetailKey].(map[string]any)
+		return Reply{ErrorDetail: detail}, refusal(detail, text, isWrite)
+	case status != http.StatusOK:
+		return Reply{}, Unreadable(isWrite)
 	case result.StructuredContent != nil && string(result.StructuredContent) != "null":
 		return Reply{Data: result.StructuredContent}, nil
 	case text == "":
@@ -72,20 +77,34 @@ func readReply(response *http.Response, body []byte, isWrite bool) (Reply, error
 	return Reply{Data: json.RawMessage(text)}, nil
 }
 
-// refusalKind reads Google's optional error detail, for the log line.
-func refusalKind(meta mcp.Meta) failure.Kind {
-	detail, _ := meta["google.com/error"].(map[string]any)
-	switch detail["status"] {
-	case "FAILED_PRECONDITION", "PERMISSION_DENIED":
-		return failure.Denied
-	case "NOT_FOUND":
-		return failure.NotFound
-	case "RESOURCE_EXHAUSTED":
-		return failure.Quota
-	case "INTERNAL", "UNAVAILABLE":
-		return failure.Unavailable
+// refusal is an error result in Google's own words. Its detail is optional.
+func refusal(detail map[string]any, text string, isWrite bool) error {
+	status, _ := detail["status"].(string)
+	kind := failure.Invalid
+	switch {
+	case status == "FAILED_PRECONDITION", status == "PERMISSION_DENIED":
+		kind = failure.Denied
+	case status == "NOT_FOUND":
+		kind = failure.NotFound
+	case status == "RESOURCE_EXHAUSTED":
+		kind = failure.Quota
+	case slices.Contains([]string{"INTERNAL", "UNAVAILABLE", "DEADLINE_EXCEEDED", "UNKNOWN"}, status), strings.HasPrefix(text, "Internal error"):
+		kind = brokenKind(isWrite)
 	}
-	return failure.Invalid
+	return failure.New(kind, "Google's MCP server says: %s", text)
+}
+
+// protocolFailure passes on the one JSON-RPC error that the client can act on.
+// Any other is about this server's request, and the model should read it.
+func protocolFailure(e *jsonrpc.Error, isWrite bool) error {
+	kind := failure.Invalid
+	switch e.Code {
+	case mcp.CodeMissingRequiredClientCapabilities:
+		return e
+	case jsonrpc.CodeInternalError:
+		kind = brokenKind(isWrite)
+	}
+	return failure.New(kind, "Google's MCP server says: %s (error %d).", e.Message, e.Code)
 }
 
 // readEnvelope finds the response in a JSON body, or among the events of a

@@ -2,9 +2,11 @@ package results
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
+	"github.com/gmail-mcp/gmail-mcp/shared/memory"
 )
 
 // Relayed is the format to ask Google's server for. Its own plain text may be a
@@ -17,36 +19,62 @@ func (f Format) Relayed() Format {
 }
 
 // Adopt turns content from Google's MCP server into ours for the given format.
-func (c *Content) Adopt(format Format) {
+func (c *Content) Adopt(ctx context.Context, format Format, lease *memory.Lease) error {
 	if at, err := time.Parse(time.RFC3339, c.Date); err == nil {
 		c.setTime(at)
 	}
 	c.setLabels(c.LabelIDs)
-	c.Subject, c.Snippet = c.visible(c.Subject), mailtext.CleanSnippet(c.Snippet)
-
+	c.Subject, c.Sender, c.Snippet = c.visible(c.Subject), c.visible(c.Sender), mailtext.CleanSnippet(c.Snippet)
+	for _, addresses := range [][]string{c.ToRecipients, c.CcRecipients, c.BccRecipients} {
+		for i, address := range addresses {
+			addresses[i] = c.visible(address)
+		}
+	}
+	for i, name := range c.AddressDisplayNames {
+		c.AddressDisplayNames[i] = DisplayName{c.visible(name.EmailAddress), c.visible(name.DisplayName)}
+	}
 	c.AttachmentIDs = nil
 	for i := range c.Attachments {
-		c.Attachments[i].ID = cmp.Or(c.Attachments[i].PartID, mailtext.RootID)
-		c.AttachmentIDs = append(c.AttachmentIDs, c.Attachments[i].ID)
+		file := &c.Attachments[i]
+		file.ID, file.Filename = cmp.Or(file.PartID, mailtext.RootID), c.visible(file.Filename)
+		c.AttachmentIDs = append(c.AttachmentIDs, file.ID)
 	}
 	if !format.HasBody() {
-		return
+		return nil
 	}
 
-	body := mailtext.Choose(c.PlaintextBody, c.HTMLBody)
-	// For HTML-only mail the text is Google's own conversion, which may show what the HTML hides.
-	if converted, err := mailtext.FromHTML(c.HTMLBody); err == nil && converted.Hidden {
-		body = converted
+	settle, err := lease.Borrow(ctx, mailtext.MemoryForHTML(len(c.HTMLBody)))
+	if err != nil {
+		return err
 	}
-	c.PlaintextBody, c.HiddenText, c.Snippet = body.Text, c.HiddenText || body.Hidden, mailtext.Snippet(body.Text)
+	defer settle(0)
+	body := relayedBody(c.PlaintextBody, c.HTMLBody)
+	c.PlaintextBody, c.HiddenText = body.Text, c.HiddenText || body.Hidden
 	if format == PlainText {
 		c.HTMLBody, c.Snippet = "", ""
+	} else {
+		c.Snippet = mailtext.Snippet(body.Text)
 	}
+	return nil
+}
+
+// relayedBody prefers HTML that hides something. For HTML-only mail the text is
+// Google's own conversion, which may show what is hidden, and nothing marks it as such.
+func relayedBody(text, html string) mailtext.Body {
+	if html != "" {
+		if converted, err := mailtext.FromHTML(html); err == nil && converted.Hidden {
+			return converted
+		}
+	}
+	return mailtext.Choose(text, html)
 }
 
 // AdoptMessages is Adopt for the messages of a thread.
-func AdoptMessages(messages []ThreadMessage, format Format) {
+func AdoptMessages(ctx context.Context, messages []ThreadMessage, format Format, lease *memory.Lease) error {
 	for i := range messages {
-		messages[i].Adopt(format)
+		if err := messages[i].Adopt(ctx, format, lease); err != nil {
+			return err
+		}
 	}
+	return nil
 }

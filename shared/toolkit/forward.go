@@ -3,6 +3,10 @@ package toolkit
 import (
 	"context"
 	"encoding/json"
+	"errors"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/relay"
@@ -19,16 +23,30 @@ func Forward[In, Out any](ctx context.Context, call *Call, in In) (Out, error) {
 		Token: call.caller.Token, Language: call.http.Language, From: call.request, Memory: call.Memory,
 	})
 	call.http.record(nil, isWrite && (reply.Data != nil || failure.Is(err, failure.UnknownOutcome)))
+	_, needsAsking := errors.AsType[*jsonrpc.Error](err)
 	switch {
+	// An older client knows neither the error nor the question, and would take the question for success.
+	case needsAsking && call.request.ProtocolVersion() < firstStatelessRevision, reply.Approval != nil && !call.CanAsk():
+		return out, failure.New(failure.Denied, "Google wants the person's approval for this call, and this client cannot ask for it. They can do it in Gmail.")
+	case reply.ErrorDetail != nil:
+		return out, call.withDetail(err, reply.ErrorDetail)
 	case err != nil:
 		return out, err
 	case reply.Approval != nil:
 		return out, &verbatim{outcome: outcomeAsked, result: reply.Approval}
-	case reply.Refusal != nil:
-		return out, &verbatim{outcome: string(reply.RefusalKind), result: reply.Refusal}
 	}
 	if err := json.Unmarshal(reply.Data, &out); err != nil {
 		return out, relay.Unreadable(isWrite)
 	}
 	return out, nil
+}
+
+// withDetail words an error like any other, and adds Google's detail if the budget has room.
+func (c *Call) withDetail(err error, detail map[string]any) error {
+	worded, outcome, _ := c.failed(err)
+	result := worded.(*mcp.CallToolResult) // only a JSON-RPC error has none, and that has no detail
+	if result.Meta[relay.ErrorDetailKey] = detail; !c.Budget.Fits(result) {
+		delete(result.Meta, relay.ErrorDetailKey)
+	}
+	return &verbatim{outcome: outcome, result: result}
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -89,7 +90,7 @@ var listDrafts = toolkit.Tool[listDraftsInput, results.DraftList]{
 		out, err = toolkit.Forward[listDraftsInput, results.DraftList](ctx, call, in)
 		out.Cursor = cursor
 		for i := range out.Drafts {
-			out.Drafts[i].Adopt(in.View.format())
+			err = cmp.Or(err, out.Drafts[i].Adopt(ctx, in.View.format(), call.Memory))
 		}
 		return out, err
 	},
@@ -117,7 +118,7 @@ var getDraft = toolkit.Tool[getDraftInput, results.Draft]{
 		format := in.MessageFormat
 		in.MessageFormat = format.Relayed()
 		out, err := toolkit.Forward[getDraftInput, results.Draft](ctx, call, in)
-		out.Adopt(format)
+		err = cmp.Or(err, out.Adopt(ctx, format, call.Memory))
 		return out, err
 	},
 	Fit: func(in getDraftInput, out *results.Draft, b budget.Budget) error {
@@ -175,7 +176,7 @@ var createDraft = toolkit.Tool[createDraftInput, results.Draft]{
 			return out, err
 		}
 		out, err = toolkit.Forward[createDraftInput, results.Draft](ctx, call, in)
-		out.Adopt(results.Minimal)
+		err = cmp.Or(err, out.Adopt(ctx, results.Minimal, call.Memory))
 		return out, err
 	},
 }

@@ -38,6 +38,13 @@ type labelCounts struct {
 
 func (l label) RowID() string { return l.LabelID }
 
+// adopt drops the preset by which Google's server marks a custom colour.
+func (l *label) adopt() {
+	if l.ColorPreset == presetPrefix+"UNSPECIFIED" {
+		l.ColorPreset = ""
+	}
+}
+
 func newLabel(l *gmail.Label) label {
 	out := label{
 		LabelID: l.Id, Name: l.Name, LabelType: "USER", MessageListVisibility: strings.ToUpper(l.MessageListVisibility),
@@ -108,7 +115,7 @@ var listLabels = toolkit.Tool[listLabelsInput, labelList]{
 		out, err = toolkit.Forward[listLabelsInput, labelList](ctx, call, in)
 		out.Cursor, out.Labels = cursor, slices.DeleteFunc(out.Labels, in.leavesOut)
 		for i := range out.Labels {
-			if !in.IncludeCounts {
+			if out.Labels[i].adopt(); !in.IncludeCounts {
 				out.Labels[i].labelCounts = labelCounts{}
 			}
 		}
@@ -191,7 +198,11 @@ var createLabel = toolkit.Tool[createLabelInput, label]{
 		}
 		return newLabel(created), nil
 	},
-	Relay: toolkit.Forward[createLabelInput, label],
+	Relay: func(ctx context.Context, call *toolkit.Call, in createLabelInput) (label, error) {
+		out, err := toolkit.Forward[createLabelInput, label](ctx, call, in)
+		out.adopt()
+		return out, err
+	},
 }
 
 type labelArgs struct {
@@ -238,7 +249,9 @@ var updateLabel = toolkit.Tool[updateLabelInput, label]{
 		if err := requireLabelIDs([]string{in.LabelID}); err != nil {
 			return label{}, err
 		}
-		return toolkit.Forward[updateLabelInput, label](ctx, call, in)
+		out, err := toolkit.Forward[updateLabelInput, label](ctx, call, in)
+		out.adopt()
+		return out, err
 	},
 }
 

@@ -120,7 +120,12 @@ func (a *letterArgs) forGoogle(subject, text string) error {
 	}
 	a.To, a.Cc, a.Bcc = bare(letter.To), bare(letter.Cc), bare(letter.Bcc)
 	for i, file := range letter.Files {
-		a.Attachments[i] = fileArgs{Content: base64.StdEncoding.EncodeToString(file.Content), Filename: file.Name, MIMEType: file.ContentType, Inline: file.Inline}
+		// Google knows an image only by its position, and strips any other from the HTML.
+		position := fmt.Sprintf("att%d", i)
+		if file.ContentID != "" && file.ContentID != position {
+			return failure.Invalidf("This server relays to Google's, which would drop the image: in htmlBody, refer to attachments[%d] as cid:%s.", i, position)
+		}
+		a.Attachments[i] = fileArgs{Content: base64.StdEncoding.EncodeToString(file.Content), Filename: file.Name, MIMEType: file.ContentType, Inline: file.ContentID != ""}
 	}
 	return nil
 }

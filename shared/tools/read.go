@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -62,7 +63,7 @@ var getMessage = toolkit.Tool[getMessageInput, results.Message]{
 		format := in.MessageFormat
 		in.MessageFormat = format.Relayed()
 		out, err := toolkit.Forward[getMessageInput, results.Message](ctx, call, in)
-		out.Adopt(format)
+		err = cmp.Or(err, out.Adopt(ctx, format, call.Memory))
 		return out, err
 	},
 	Fit: func(in getMessageInput, out *results.Message, b budget.Budget) error {
@@ -120,7 +121,7 @@ var getThread = toolkit.Tool[getThreadInput, results.WholeThread]{
 		format := in.format()
 		in.MessageFormat = results.ThreadFormat(format.Relayed())
 		out, err := toolkit.Forward[getThreadInput, results.WholeThread](ctx, call, in)
-		results.AdoptMessages(out.Messages, format)
+		err = cmp.Or(err, results.AdoptMessages(ctx, out.Messages, format, call.Memory))
 		return out, err
 	},
 	Fit: func(in getThreadInput, out *results.WholeThread, b budget.Budget) error {

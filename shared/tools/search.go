@@ -70,11 +70,13 @@ func (a searchArgs) search() mailbox.Search {
 	return mailbox.Search{Query: a.Query, IncludeTrash: a.IncludeTrash}
 }
 
+const draftsLeftOut = "Searches leave drafts out; list_drafts finds them."
+
 // paged starts the result of a search.
 func (a searchArgs) paged(cursor results.Cursor, page mailbox.Page) (paged results.Paged, estimate string) {
 	paged = results.Paged{Cursor: cursor, NextPageToken: page.Next}
 	if a.search().Folders().Drafts {
-		paged.AddNote("Searches leave drafts out; list_drafts finds them.")
+		paged.AddNote(draftsLeftOut)
 	}
 	if page.Estimate > 0 {
 		estimate = strconv.FormatInt(page.Estimate, 10)
@@ -156,9 +158,15 @@ var searchThreads = toolkit.Tool[searchThreadsInput, results.ThreadList]{
 		}
 		out, err = toolkit.Forward[searchThreadsInput, results.ThreadList](ctx, call, in)
 		out.Cursor = cursor
+		if in.search().Folders().Spam {
+			out.AddNote("Google's server withholds spam, so none is listed.")
+		}
+		if in.search().Folders().Drafts {
+			out.AddNote(draftsLeftOut)
+		}
 		for i := range out.Threads {
 			row := &out.Threads[i]
-			results.AdoptMessages(row.Messages, in.View.format())
+			err = cmp.Or(err, results.AdoptMessages(ctx, row.Messages, in.View.format(), call.Memory))
 			if row.KeepNewest(results.MessagesPerRow); row.OmittedMessages > 0 && in.View != threadViewSummary {
 				out.AddNote("Google's server may show a thread's oldest messages, not its newest; get_thread or THREAD_VIEW_SUMMARY gives the latest.")
 			}

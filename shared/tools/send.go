@@ -11,7 +11,7 @@ import (
 
 var sendTools = []toolkit.Declaration{sendMessage, reply, forward}
 
-const verifySend = "Do not send it again before search_messages with in:sent, a minute from now, shows that it did not go."
+const verifySend = "Do not send it again before search_threads with in:sent, a minute from now, shows that it did not go."
 
 // delivery is a sent message or, when Sent is false, the draft that was kept in its place.
 type delivery struct {
@@ -37,6 +37,14 @@ type sendMessageInput struct {
 	IncludeSignature bool   `json:"includeSignature,omitempty"`
 }
 
+// sentAsDraft notes any arguments that were given in vain beside draftId.
+func (in sendMessageInput) sentAsDraft(out delivery, err error) (delivery, error) {
+	if out.Sent && !reflect.DeepEqual(in, sendMessageInput{DraftID: in.DraftID}) {
+		out.Note = "The draft went as it was; the other arguments were not used."
+	}
+	return out, err
+}
+
 var sendMessage = toolkit.Tool[sendMessageInput, delivery]{
 	Name:        "send_message",
 	Title:       "Send mail",
@@ -44,11 +52,7 @@ var sendMessage = toolkit.Tool[sendMessageInput, delivery]{
 	Effect:      toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes("compose", "send", "send.self"), Verify: verifySend,
 	Run: func(ctx context.Context, call *toolkit.Call, in sendMessageInput) (delivery, error) {
 		if in.DraftID != "" {
-			out, err := newSending(ctx, call).draft(ctx, in.DraftID)
-			if out.Sent && !reflect.DeepEqual(in, sendMessageInput{DraftID: in.DraftID}) {
-				out.Note = "The draft went as it was; the other arguments were not used."
-			}
-			return out, err
+			return in.sentAsDraft(newSending(ctx, call).draft(ctx, in.DraftID))
 		}
 		letter, err := in.letter(in.Subject, in.Body)
 		if err != nil {
@@ -58,6 +62,10 @@ var sendMessage = toolkit.Tool[sendMessageInput, delivery]{
 		return newSending(ctx, call).letter(ctx, letter)
 	},
 	Relay: func(ctx context.Context, call *toolkit.Call, in sendMessageInput) (delivery, error) {
+		if in.DraftID != "" {
+			draft := sendMessageInput{DraftID: in.DraftID}
+			return in.sentAsDraft(relaySend(ctx, call, &draft, &draft.letterArgs, textArgs{}))
+		}
 		return relaySend(ctx, call, &in, &in.letterArgs, in.textArgs)
 	},
 }
