@@ -18,7 +18,7 @@ const introduction = `# Tools
 
 Generated from the declarations by ` + "`go run ./scripts/tooldocs > docs/tools.md`" + `.
 
-*Access* is the lowest [access level](settings.md#access-levels) that offers a tool. *Relayed* tools
+*Access* is the lowest [access level](security.md#what-an-agent-can-do) that offers a tool. *Relayed* tools
 are also offered with the [google-mcp upstream](upstreams.md). Any one of a tool's scopes is enough.
 
 Arguments may be in snake_case, enums in any letter case, numbers and booleans strings, and a list a

@@ -1,6 +1,9 @@
 package tools_test
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/emulator"
+	"github.com/gmail-mcp/gmail-mcp/shared/seal"
 	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
 )
 
@@ -181,6 +185,28 @@ func TestUnreadableHistoryStillGivesAnUndo(t *testing.T) {
 	bed.Box.Relabel(other.ID, nil, []string{"INBOX"})
 	equal(t, "undone", undo(bed, applied).Int("changed"), 30)
 	equal(t, "the person's own archiving", bed.Box.Message(other.ID).HasLabel("INBOX"), false)
+}
+
+// The purposes and the JSON are those of tokens that clients may hold. They must work in every later release.
+func TestStoredBulkTokensStillWork(t *testing.T) {
+	key := seal.NewKey()
+	bed := testbed.New(t, "KEY="+key)
+	mail := deliverMany(bed, 1, emulator.Mail{})[0]
+	stored := func(purpose, format string, values ...any) string {
+		sealer := seal.New(func(context.Context) (string, error) { return key, nil }, bed.Google.Now)
+		token, err := sealer.Seal(t.Context(), seal.For(purpose, testbed.Owner), time.Hour, json.RawMessage(fmt.Sprintf(format, values...)))
+		equal(t, "sealing", err, nil)
+		return token
+	}
+	historyID := func() string { return bed.OK("get_message", args{"messageId": mail.ID}).Text("historyId") }
+	const change = `{"a":["STARRED"],"r":["INBOX"]}`
+	before, digest := historyID(), sha256.Sum256([]byte(mail.ID))
+
+	plan := stored("bulk apply", `{"q":"in:inbox","c":%s,"t":%d,"h":%s,"n":1,"d":%q}`, change, bed.Google.Now().Unix(), before, base64Of(string(digest[:16])))
+	bed.OK("apply_bulk_update", args{"applyToken": plan})
+	equal(t, "applied", bed.Box.Message(mail.ID).Labels, []string{"STARRED", "UNREAD"})
+	bed.OK("undo_bulk_update", args{"undoToken": stored("bulk undo", `{"c":%s,"s":[{"a":%s,"u":%s}]}`, change, before, historyID())})
+	equal(t, "undone", bed.Box.Message(mail.ID).Labels, mail.Labels)
 }
 
 func TestBulkRefusals(t *testing.T) {
