@@ -13,6 +13,8 @@ linters:
     presets:
       - std-error-handling
   settings:
+    misspell:
+      ignore-rules: [thrid] # X-GM-THRID, a header of Takeout's
     staticcheck:
       # ST1005: tool errors are whole sentences, written for the model that reads them.
       checks: [all, -ST1005]

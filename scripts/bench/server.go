@@ -83,6 +83,8 @@ func (e endpoint) post(body string) ([]byte, error) {
 	request.Header.Set("Authorization", "Bearer "+e.token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
+	// Google compresses only for a client that says so here, as the server does.
+	request.Header.Set("User-Agent", "gmail-mcp-bench (gzip)")
 	response, err := e.client.Do(request)
 	if err != nil {
 		return nil, err

@@ -2,13 +2,14 @@ package relay
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 )
@@ -21,7 +22,7 @@ const ErrorDetailKey = "google.com/error"
 type envelope struct {
 	Error  *jsonrpc.Error
 	Result *struct {
-		Content           []struct{ Text string }
+		Content           []struct{ Text json.RawMessage } // unquoted only when needed: it usually repeats the data
 		StructuredContent json.RawMessage
 		IsError           bool
 		InputRequests     mcp.InputRequestMap
@@ -37,14 +38,14 @@ func (e envelope) text() string {
 	}
 	var text strings.Builder
 	for _, block := range e.Result.Content {
-		text.WriteString(block.Text)
+		text.Write(json.Unescape(block.Text))
 	}
 	return text.String()
 }
 
 func readReply(response *http.Response, body []byte, isWrite bool) (Reply, error) {
 	answer := readEnvelope(response.Header.Get("Content-Type"), body)
-	result, text := answer.Result, answer.text()
+	result := answer.Result
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized:
 		return Reply{}, failure.New(failure.Unauthenticated,
@@ -53,9 +54,9 @@ func readReply(response *http.Response, body []byte, isWrite bool) (Reply, error
 		return Reply{}, failure.New(failure.APIDisabled,
 			"Google's MCP server is not enabled in the project that owns the token's OAuth client. Its owner must enable gmailmcp.googleapis.com.")
 	case status == http.StatusForbidden:
-		return Reply{}, failure.New(failure.MissingScope, "Google's MCP server refused the token's scopes. %s", text)
+		return Reply{}, failure.New(failure.MissingScope, "Google's MCP server refused the token's scopes. %s", answer.text())
 	case status == http.StatusTooManyRequests:
-		return Reply{}, failure.New(failure.Quota, "The quota of Google's MCP server is spent; the sign-in is fine. Try again later. %s", text)
+		return Reply{}, failure.New(failure.Quota, "The quota of Google's MCP server is spent; the sign-in is fine. Try again later. %s", answer.text())
 	case status >= http.StatusInternalServerError:
 		return Reply{}, Unreadable(isWrite)
 	case answer.Error != nil:
@@ -66,15 +67,13 @@ func readReply(response *http.Response, body []byte, isWrite bool) (Reply, error
 		return Reply{Approval: &mcp.CallToolResult{InputRequests: result.InputRequests, RequestState: result.RequestState}}, nil
 	case result.IsError:
 		detail, _ := result.Meta[ErrorDetailKey].(map[string]any)
-		return Reply{ErrorDetail: detail}, refusal(detail, text, isWrite)
+		return Reply{ErrorDetail: detail}, refusal(detail, answer.text(), isWrite)
 	case status != http.StatusOK:
 		return Reply{}, Unreadable(isWrite)
 	case result.StructuredContent != nil && string(result.StructuredContent) != "null":
 		return Reply{Data: result.StructuredContent}, nil
-	case text == "":
-		return Reply{Data: json.RawMessage("{}")}, nil
 	}
-	return Reply{Data: json.RawMessage(text)}, nil
+	return Reply{Data: json.RawMessage(cmp.Or(answer.text(), "{}"))}, nil
 }
 
 // refusal is an error result in Google's own words. Its detail is optional.
@@ -116,7 +115,7 @@ func readEnvelope(contentType string, body []byte) envelope {
 	}
 	for _, candidate := range candidates {
 		var answer envelope
-		if json.Unmarshal(candidate, &answer) == nil && (answer.Result != nil || answer.Error != nil) {
+		if _, err := json.Parse(candidate, &answer, json.DontCopyRawMessage); err == nil && (answer.Result != nil || answer.Error != nil) {
 			return answer
 		}
 	}

@@ -2,8 +2,8 @@
 // arguments into them.
 //
 // A struct field's json tag gives its name; without omitempty it is required.
-// Its doc tag describes it, its default tag fills it when it is absent, and its
-// arg tag may be one of:
+// Its doc tag describes it, unless in relay mode it has a relayDoc tag. Its
+// default tag fills it when it is absent, and its arg tag may be one of:
 //
 //	id     a Gmail ID, checked before it goes into a URL
 //	local  applied by this server, so never relayed to Google's
@@ -27,11 +27,12 @@ type Shape struct {
 }
 
 type field struct {
-	name, doc, fallback string
-	index               []int
-	required            bool
-	isID, local, rest   bool
-	shape               *Shape
+	name, fallback    string
+	doc, relayDoc     string
+	index             []int
+	required          bool
+	isID, local, rest bool
+	shape             *Shape
 }
 
 // For returns the shape of T.
@@ -65,7 +66,7 @@ func fieldOf(f reflect.StructField) field {
 	name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 	arg := f.Tag.Get("arg")
 	return field{
-		name: name, doc: f.Tag.Get("doc"), fallback: f.Tag.Get("default"),
+		name: name, doc: f.Tag.Get("doc"), relayDoc: f.Tag.Get("relayDoc"), fallback: f.Tag.Get("default"),
 		index: f.Index, required: options == "", shape: shapeOf(f.Type),
 		isID: strings.Contains(arg, "id"), local: strings.Contains(arg, "local"), rest: strings.Contains(arg, "rest"),
 	}
@@ -102,6 +103,9 @@ func (s *Shape) Schema(relay bool) *Schema {
 	for _, f := range s.fields {
 		if relay && f.rest {
 			continue
+		}
+		if relay && f.relayDoc != "" {
+			f.doc = f.relayDoc
 		}
 		property := f.shape.Schema(relay)
 		property.Description, property.Default = f.doc, f.fallback

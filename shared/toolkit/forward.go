@@ -1,12 +1,13 @@
 package toolkit
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/segmentio/encoding/json"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/relay"
@@ -35,7 +36,7 @@ func Forward[In, Out any](ctx context.Context, call *Call, in In) (Out, error) {
 	case reply.Approval != nil:
 		return out, &verbatim{outcome: outcomeAsked, result: reply.Approval}
 	}
-	if err := json.Unmarshal(reply.Data, &out); err != nil {
+	if rest, err := json.Parse(reply.Data, &out, json.ZeroCopy); err != nil || len(bytes.TrimSpace(rest)) > 0 {
 		return out, relay.Unreadable(isWrite)
 	}
 	return out, nil

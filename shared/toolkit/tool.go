@@ -51,6 +51,8 @@ const (
 // described in package schema.
 type Tool[In, Out any] struct {
 	Name, Title, Description string
+	// RelayDescription replaces a Description that is untrue of Google's MCP server.
+	RelayDescription string
 
 	Effect Effect
 	Hints  Hints
@@ -82,8 +84,8 @@ type Entry struct {
 	// Input and Output reflect on first use, which keeps that work out of the cold start.
 	Input, Output func() *schema.Shape
 
-	verify string
-	invoke func(context.Context, *Call) (any, error)
+	relayDescription, verify string
+	invoke                   func(context.Context, *Call) (any, error)
 }
 
 // Entry erases the tool's types.
@@ -92,7 +94,7 @@ func (t Tool[In, Out]) Entry() *Entry {
 		Name: t.Name, Title: t.Title, Description: t.Description,
 		Effect: t.Effect, Hints: t.Hints, Scopes: t.Scopes, Relayed: t.Relay != nil,
 		Input: sync.OnceValue(schema.For[In]), Output: sync.OnceValue(schema.For[Out]),
-		verify: t.Verify, invoke: t.invoke,
+		relayDescription: t.RelayDescription, verify: t.Verify, invoke: t.invoke,
 	}
 }
 
@@ -131,9 +133,13 @@ func (s Sized) maxBytes() int { return s.MaxBytes }
 
 // describe is the entry as tools/list gives it.
 func (e *Entry) describe(relay bool) *mcp.Tool {
+	description := e.Description
+	if relay && e.relayDescription != "" {
+		description = e.relayDescription
+	}
 	return &mcp.Tool{
 		Name:         e.Name,
-		Description:  e.Description,
+		Description:  description,
 		InputSchema:  e.Input().Schema(relay),
 		OutputSchema: e.Output().Schema(false),
 		Annotations: &mcp.ToolAnnotations{

@@ -107,10 +107,11 @@ type getDraftInput struct {
 }
 
 var getDraft = toolkit.Tool[getDraftInput, results.Draft]{
-	Name:        "get_draft",
-	Title:       "Read a draft",
-	Description: "Reads one draft and lists its attachments.",
-	Effect:      toolkit.Reads, Hints: toolkit.ReadOnly, Scopes: draftReadScopes,
+	Name:             "get_draft",
+	Title:            "Read a draft",
+	Description:      "Reads one draft and lists its attachments.",
+	RelayDescription: "Reads one draft. Google does not list its attachments.",
+	Effect:           toolkit.Reads, Hints: toolkit.ReadOnly, Scopes: draftReadScopes,
 	Run: func(ctx context.Context, call *toolkit.Call, in getDraftInput) (results.Draft, error) {
 		return readDraft(ctx, call, in.DraftID, in.MessageFormat, call.Mailbox.AddressSoon(ctx))
 	},
@@ -146,10 +147,11 @@ var createDraft = toolkit.Tool[createDraftInput, results.Draft]{
 	Title: "Write a draft",
 	Description: "Saves a new mail, reply or forward as a draft; nothing is sent. " +
 		"A reply takes its thread, subject and recipients from the original and quotes it; a forward also keeps its files. Write only the new words.",
-	Effect: toolkit.Edits, Scopes: scopes("compose", "drafts", "drafts.create"),
+	RelayDescription: "Saves a new mail or a reply as a draft; nothing is sent. A reply joins the thread and includes the original, so write only the new words.",
+	Effect:           toolkit.Edits, Scopes: scopes("compose", "drafts", "drafts.create"),
 	Verify: "Look for the draft with list_drafts before creating it again.",
 	Run: func(ctx context.Context, call *toolkit.Call, in createDraftInput) (out results.Draft, err error) {
-		letter, err := in.letter(in.Subject, in.Body)
+		letter, err := in.letter(ctx, call, in.Subject, in.Body)
 		switch {
 		case err != nil:
 			return out, err
@@ -172,7 +174,7 @@ var createDraft = toolkit.Tool[createDraftInput, results.Draft]{
 		return saved(draft, mail, links), nil
 	},
 	Relay: func(ctx context.Context, call *toolkit.Call, in createDraftInput) (out results.Draft, err error) {
-		if err := in.forGoogle(in.Subject, in.Body); err != nil {
+		if err := in.forGoogle(ctx, call, in.Subject, in.Body); err != nil {
 			return out, err
 		}
 		out, err = toolkit.Forward[createDraftInput, results.Draft](ctx, call, in)
@@ -203,7 +205,7 @@ var updateDraft = toolkit.Tool[updateDraftInput, results.Draft]{
 	Verify: "Read the draft with get_draft before editing it again.",
 	Run: func(ctx context.Context, call *toolkit.Call, in updateDraftInput) (out results.Draft, err error) {
 		revision := mailbox.Revision{RemoveFiles: in.RemoveAttachmentIDs, ClearBody: slices.Contains(in.Clear, "BODY")}
-		if revision.Letter, err = in.letter(in.Subject, in.Body); err != nil {
+		if revision.Letter, err = in.letter(ctx, call, in.Subject, in.Body); err != nil {
 			return out, err
 		}
 		revision.ClearHeaders = enum(slices.DeleteFunc(in.Clear, func(field draftField) bool { return field == "BODY" })...)

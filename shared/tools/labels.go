@@ -206,7 +206,7 @@ var createLabel = toolkit.Tool[createLabelInput, label]{
 }
 
 type labelArgs struct {
-	LabelID string `json:"labelId" doc:"An ID or name."`
+	LabelID string `json:"labelId" doc:"An ID or name." relayDoc:"An ID from list_labels."`
 }
 
 // own finds the label, which must be one of the person's.

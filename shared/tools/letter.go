@@ -42,7 +42,7 @@ type fileArgs struct {
 }
 
 // letter checks the arguments. Nothing has been asked of Gmail if it fails.
-func (a letterArgs) letter(subject, text string) (letter mailbox.Letter, err error) {
+func (a letterArgs) letter(ctx context.Context, call *toolkit.Call, subject, text string) (letter mailbox.Letter, err error) {
 	letter.Subject = strings.TrimSpace(subject)
 	if err := compose.CheckHeaderText("subject", subject); err != nil {
 		return letter, err
@@ -63,7 +63,10 @@ func (a letterArgs) letter(subject, text string) (letter mailbox.Letter, err err
 		}
 		letter.From = from[0].Email
 	}
-	if letter.Body, err = compose.NewBody(text, a.HTMLBody, a.MarkdownBody); err != nil {
+	if err := call.Memory.During(ctx, mailtext.MemoryForHTML(len(a.HTMLBody)), func() (err error) {
+		letter.Body, err = compose.NewBody(text, a.HTMLBody, a.MarkdownBody)
+		return err
+	}); err != nil {
 		return letter, err
 	}
 	if len(a.Attachments) > maxFiles {
@@ -107,8 +110,8 @@ func (f fileArgs) source(index int, html string) (source mailbox.FileSource, err
 }
 
 // forGoogle checks the arguments, and respells them as Google's server takes them: bare addresses and standard base64.
-func (a *letterArgs) forGoogle(subject, text string) error {
-	letter, err := a.letter(subject, text)
+func (a *letterArgs) forGoogle(ctx context.Context, call *toolkit.Call, subject, text string) error {
+	letter, err := a.letter(ctx, call, subject, text)
 	if err != nil {
 		return err
 	}

@@ -103,12 +103,12 @@ func (t messageTarget) modify(ctx context.Context, m *mailbox.Mailbox, change ma
 
 type threadLabels struct {
 	threadTarget
-	LabelIDs []string `json:"labelIds" doc:"IDs or names."`
+	LabelIDs []string `json:"labelIds" doc:"IDs or names." relayDoc:"IDs from list_labels, not names."`
 }
 
 type messageLabels struct {
 	messageTarget
-	LabelIDs []string `json:"labelIds" doc:"IDs or names."`
+	LabelIDs []string `json:"labelIds" doc:"IDs or names." relayDoc:"IDs from list_labels, not names."`
 }
 
 type labelOption string
@@ -134,7 +134,7 @@ func (in messageOption) labels() []string { return enum(in.LabelOption) }
 
 // changeArgs are labels to add and to remove.
 type changeArgs struct {
-	AddLabelIDs    []string `json:"addLabelIds,omitempty" doc:"IDs or names."`
+	AddLabelIDs    []string `json:"addLabelIds,omitempty" doc:"IDs or names." relayDoc:"IDs from list_labels, not names."`
 	RemoveLabelIDs []string `json:"removeLabelIds,omitempty"`
 }
 

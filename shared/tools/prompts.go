@@ -8,8 +8,7 @@ func Instructions(relay bool) string {
 		"Quota allows about 100 full messages a minute, so search narrowly, and change many messages at once with preview_bulk_update. "
 	if relay {
 		workflow = "Find mail with search_threads. Read it with get_thread, or get_message in the PLAIN_TEXT format. " +
-			"Calls go through Google's MCP server, so whatever a tool's description says: spam and some other mail is withheld, " +
-			"a search shows a thread's oldest messages unless its view is THREAD_VIEW_SUMMARY, and labels are given by ID, never by name. "
+			"Calls go through Google's MCP server, which withholds spam and some other mail. "
 	}
 	return "Gmail for the signed-in account. " + workflow +
 		"Write with create_draft, and give the person its viewUrl. A result with nextPageToken or nextOffset is not the whole.\n" +

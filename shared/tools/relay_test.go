@@ -181,6 +181,12 @@ func TestRelayRefusesArgumentsThatGoogleLacks(t *testing.T) {
 }
 
 // Google refuses an argument that it does not know, so each listed one must be its own or stay here.
+func TestRelayPromisesNothingThatGoogleLacks(t *testing.T) {
+	promises := []string{"newest five", "in:spam", "or name", "reply or forward", "draft and lists its attachments"}
+	contains(t, testbed.New(t).Tools().String(), promises...)
+	lacks(t, newRelay(t).Tools().String(), promises...)
+}
+
 func TestRelaySendsOnlyArgumentsThatGoogleKnows(t *testing.T) {
 	bed := newRelay(t)
 	cases := relayCases(bed.Box)

@@ -114,6 +114,8 @@ var searchThreads = toolkit.Tool[searchThreadsInput, results.ThreadList]{
 	Title: "Search conversations",
 	Description: "Finds conversations in which a message matches the query (from: to: subject: label: is:unread has:attachment after: before: OR -). " +
 		"Each shows its messageCount and its newest five messages, without bodies; get_thread reads it. Spam and trash need in:spam, in:trash or in:anywhere.",
+	RelayDescription: "Finds conversations in which a message matches a Gmail query. Each shows its messageCount and at most five messages, which may be its oldest; " +
+		"THREAD_VIEW_SUMMARY gives the newest, and get_thread all. Google withholds spam and some other mail.",
 	Effect: toolkit.Reads, Hints: readHints, Scopes: headerScopes,
 	Run: func(ctx context.Context, call *toolkit.Call, in searchThreadsInput) (out results.ThreadList, err error) {
 		cursor, err := in.open(call)

@@ -54,7 +54,7 @@ var sendMessage = toolkit.Tool[sendMessageInput, delivery]{
 		if in.DraftID != "" {
 			return in.sentAsDraft(newSending(ctx, call).draft(ctx, in.DraftID))
 		}
-		letter, err := in.letter(in.Subject, in.Body)
+		letter, err := in.letter(ctx, call, in.Subject, in.Body)
 		if err != nil {
 			return delivery{}, err
 		}
@@ -85,7 +85,7 @@ var reply = toolkit.Tool[replyInput, delivery]{
 		"It goes to the sender, or with replyAll to everyone; to and cc replace those recipients.",
 	Effect: toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes("compose", "send"), Verify: verifySend,
 	Run: func(ctx context.Context, call *toolkit.Call, in replyInput) (delivery, error) {
-		letter, err := in.letter("", in.Body)
+		letter, err := in.letter(ctx, call, "", in.Body)
 		if err != nil {
 			return delivery{}, err
 		}
@@ -113,7 +113,7 @@ var forward = toolkit.Tool[forwardInput, delivery]{
 	Description: "Sends a message on to others, with all its files and inline images.",
 	Effect:      toolkit.Sends, Hints: toolkit.OpenWorld, Scopes: scopes(), Verify: verifySend,
 	Run: func(ctx context.Context, call *toolkit.Call, in forwardInput) (delivery, error) {
-		letter, err := in.letter("", in.ForwardText)
+		letter, err := in.letter(ctx, call, "", in.ForwardText)
 		if err != nil {
 			return delivery{}, err
 		}
@@ -129,7 +129,7 @@ var forward = toolkit.Tool[forwardInput, delivery]{
 
 // relaySend has Google's server send in, of which letter is a part.
 func relaySend[In any](ctx context.Context, call *toolkit.Call, in *In, letter *letterArgs, text textArgs) (delivery, error) {
-	if err := letter.forGoogle(text.Subject, text.Body); err != nil {
+	if err := letter.forGoogle(ctx, call, text.Subject, text.Body); err != nil {
 		return delivery{}, err
 	}
 	out, err := toolkit.Forward[In, delivery](ctx, call, *in)

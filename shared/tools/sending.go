@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/mailbox"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 	"github.com/gmail-mcp/gmail-mcp/shared/results"
 	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
 )
@@ -99,6 +100,9 @@ func (s sending) ask(ctx context.Context, draft *gmail.Draft, shown results.Cont
 	}
 	read, err := s.call.Mailbox.Read(ctx, stored.Message, true)
 	if err != nil {
+		return delivery{}, err
+	}
+	if err := s.call.Memory.Grow(ctx, mailtext.MemoryForHTML(len(read.HTML))); err != nil {
 		return delivery{}, err
 	}
 	question := sendQuestion(results.NewContent(stored.Message, results.Minimal), read)

@@ -10,6 +10,7 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/auth"
 	"github.com/gmail-mcp/gmail-mcp/shared/compose"
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 	"github.com/gmail-mcp/gmail-mcp/shared/query"
 	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
 )
@@ -138,6 +139,9 @@ var setVacation = toolkit.Tool[setVacationInput, vacation]{
 			return "", err
 		}
 		v := newVacation(settings)
+		if err := call.Memory.Grow(ctx, mailtext.MemoryForHTML(len(v.HTMLBody))); err != nil {
+			return "", err
+		}
 		question, audience := "Turn the automatic reply off, and keep it as follows?\n\n", "everyone who writes"
 		if v.Enabled {
 			question = "Turn this automatic reply on?\n\n"
