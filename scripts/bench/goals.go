@@ -82,18 +82,18 @@ func (b *bench) contend(c contender) ([]float64, error) {
 	}
 	defer p.stop()
 	// The first half of the calls lets a peer's compiler warm up, and does not count.
-	warm := func(runs int, work func(int) (string, error)) cost {
-		_, warmErr := w.measure(p, runs, work)
-		measured, timedErr := w.measure(p, runs, work)
+	warm := func(runs int, work func() (string, error)) cost {
+		_, warmErr := w.measure(p, runs, nil, work)
+		measured, timedErr := w.measure(p, runs, nil, work)
 		err = errors.Join(err, warmErr, timedErr)
 		return measured
 	}
-	reading := warm(10*b.runs, func(int) (string, error) { return c.message(client, small) })
-	following := warm(3*b.runs, func(int) (string, error) { return c.thread(client, thread) })
+	reading := warm(10*b.runs, func() (string, error) { return c.message(client, small) })
+	following := warm(3*b.runs, func() (string, error) { return c.thread(client, thread) })
 	var searching []float64
 	if c.search != nil {
 		w.google.SetDelay(distance)
-		searching = append(searching, milliseconds(warm(min(b.runs, 11), func(int) (string, error) { return c.search(client) }).latency))
+		searching = append(searching, milliseconds(warm(min(b.runs, 11), func() (string, error) { return c.search(client) }).latency))
 	}
 	return append([]float64{
 		milliseconds(median(starts)), float64(p.peak()), milliseconds(reading.cpu), milliseconds(following.cpu), float64(following.characters),

@@ -18,6 +18,7 @@ type bench struct {
 	seed   uint64
 	runs   int
 	only   *regexp.Regexp
+	modes  []string
 	peers  bool
 	binary string
 	out    io.Writer
@@ -30,7 +31,9 @@ func main() {
 	flag.BoolVar(&b.peers, "peers", false, "install two npm servers in a temporary folder, and give them the same work")
 	flag.TextVar(b.only, "only", b.only, "a regular expression for the tools or limits to run")
 	parts := flag.String("parts", "goals,tools", "any of goals, tools and limits")
+	modes := flag.String("modes", strings.Join(allModes, ","), "the modes in which to run the tools")
 	flag.Parse()
+	b.modes = strings.Split(*modes, ",")
 	if err := b.run(strings.Split(*parts, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -15,23 +15,32 @@ type cost struct {
 	units, characters int
 }
 
-// measure does work for each index below runs. work returns the text that the model would read.
-func (w *world) measure(p process, runs int, work func(i int) (string, error)) (cost, error) {
-	latencies, characters := make([]time.Duration, runs), 0
-	_, unitsBefore := w.google.Totals()
-	cpuBefore := p.cpu()
+// measure does work runs times. work returns the text that the model would read. prepare, unless nil, comes before each time, and does not count.
+func (w *world) measure(p process, runs int, prepare func(), work func() (string, error)) (cost, error) {
+	var total cost
+	// Time between calls counts, since the collector works then.
+	add := func(sign int) {
+		_, units := w.google.Totals()
+		total.cpu, total.units = total.cpu+time.Duration(sign)*p.cpu(), total.units+sign*units
+	}
+	latencies := make([]time.Duration, runs)
+	add(-1)
 	for i := range runs {
+		if prepare != nil {
+			add(1)
+			prepare()
+			add(-1)
+		}
 		started := time.Now()
-		text, err := work(i)
+		text, err := work()
 		if err != nil {
 			return cost{}, err
 		}
 		latencies[i] = time.Since(started)
-		characters += utf8.RuneCountInString(text)
+		total.characters += utf8.RuneCountInString(text)
 	}
-	cpu := p.cpu() - cpuBefore
-	_, units := w.google.Totals()
-	return cost{median(latencies), cpu / time.Duration(runs), (units - unitsBefore) / runs, characters / runs}, nil
+	add(1)
+	return cost{median(latencies), total.cpu / time.Duration(runs), total.units / runs, total.characters / runs}, nil
 }
 
 func median(values []time.Duration) time.Duration {

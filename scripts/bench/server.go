@@ -30,6 +30,8 @@ const (
 	relayed   = "relay"
 )
 
+var allModes = []string{forwarded, signedIn, relayed}
+
 // build compiles the server as a release is compiled.
 func build(folder string) (string, error) {
 	binary := filepath.Join(folder, "gmail-mcp")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -10,7 +11,10 @@ const warmUps = 3
 
 // everyTool measures each scenario in each mode that offers its tool, on usual and on large input.
 func (b *bench) everyTool() error {
-	for _, mode := range []string{forwarded, signedIn, relayed} {
+	for _, mode := range b.modes {
+		if !slices.Contains(allModes, mode) {
+			return fmt.Errorf("-modes: %q is not among %v", mode, allModes)
+		}
 		offered, err := b.offered(mode)
 		if err != nil {
 			return err
@@ -39,7 +43,10 @@ func (b *bench) everyTool() error {
 				float64(large.cpu)/float64(usual.cpu), usual.peak, large.peak, usual.units, large.units, usual.characters, large.characters)
 		}
 	}
-	return b.relayOverhead()
+	if slices.Contains(b.modes, relayed) {
+		return b.relayOverhead()
+	}
+	return nil
 }
 
 func (b *bench) offered(mode string) ([]string, error) {
@@ -69,17 +76,14 @@ func (b *bench) runScenario(s scenario, mode string, scale int) (o outcome, err 
 	defer server.stop()
 
 	set := &stage{world: w, server: server, scale: scale}
-	argumentsFor, calls := s.prepare(set), make([]args, warmUps+b.runs)
-	for i := range calls {
-		calls[i] = argumentsFor(i)
+	argumentsFor, calls := s.prepare(set), 0
+	var arguments args
+	next := func() { arguments, calls = argumentsFor(calls), calls+1 }
+	call := func() (string, error) { return server.call(s.tool, arguments) }
+	if _, err = w.measure(server.process, warmUps, next, call); err == nil {
+		o.cost, err = w.measure(server.process, b.runs, next, call)
 	}
-	if err = set.failed; err == nil {
-		_, err = w.measure(server.process, warmUps, func(i int) (string, error) { return server.call(s.tool, calls[i]) })
-	}
-	if err == nil {
-		o.cost, err = w.measure(server.process, b.runs, func(i int) (string, error) { return server.call(s.tool, calls[warmUps+i]) })
-	}
-	if err != nil {
+	if err := cmp.Or(set.failed, err); err != nil {
 		return o, fmt.Errorf("%s (%s, %s, scale %d): %w", s.tool, s.input, mode, scale, err)
 	}
 	o.peak = server.peak()
@@ -113,7 +117,7 @@ func (b *bench) bothWays(s scenario) (direct, through cost, err error) {
 	defer server.stop()
 	arguments := s.prepare(&stage{world: w, server: server, scale: 1})(0)
 	timed := func(c caller) (cost, error) {
-		return w.measure(server.process, warmUps+b.runs, func(int) (string, error) { return c.call(s.tool, arguments) })
+		return w.measure(server.process, 10*b.runs, nil, func() (string, error) { return c.call(s.tool, arguments) })
 	}
 	if direct, err = timed(newEndpoint(w.upstream.URL+"/mcp/v1", w.token)); err == nil {
 		through, err = timed(server)

@@ -69,9 +69,22 @@ func (b Budget) Text(text string, offset int, put func(piece string, nextOffset 
 		}
 		return put(rest[:size], offset+utf8.RuneCountInString(rest[:size]))
 	}
-	size := b.Most(min(len(rest), int(b)), build)
-	result := build(size)
-	return size > 0 || (rest == "" && b.Fits(result)), nil
+	return b.shrink(min(len(rest), int(b)), build), nil
+}
+
+// shrink builds from fewer and fewer of n units until the result fits, and reports whether
+// it does so with some left. Guessing from the excess takes two or three trials, where Most takes thirty.
+func (b Budget) shrink(n int, build func(units int) any) bool {
+	fixed := Size(build(0))
+	for {
+		size := Size(build(n))
+		if size <= int(b) || fixed >= int(b) {
+			return size <= int(b)
+		}
+		if n = int(int64(n) * int64(int(b)-fixed) / int64(size-fixed)); n == 0 {
+			return false
+		}
+	}
 }
 
 func skip(text string, characters int) (string, error) {
@@ -101,7 +114,5 @@ func (b Budget) Bytes(data []byte, offset int, put func(piece []byte, nextOffset
 		}
 		return put(rest[:3*triples], offset+3*triples)
 	}
-	triples := b.Most(min((len(rest)+2)/3, int(b)/4), build)
-	result := build(triples)
-	return triples > 0 || (len(rest) == 0 && b.Fits(result)), nil
+	return b.shrink(min((len(rest)+2)/3, int(b)/4), build), nil
 }

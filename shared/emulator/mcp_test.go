@@ -82,7 +82,8 @@ func TestMCPSearchShowsTheOldestFiveAndWithholds(t *testing.T) {
 func TestMCPAttachmentQuirks(t *testing.T) {
 	w := newWorld(t, emulator.Options{})
 	m := w.box.Deliver(emulator.Mail{Subject: "Plan", Files: []emulator.File{{Name: "a.pdf", Data: []byte("x")}}})
-	if first := w.data("get_message", `{"messageId":%q}`, m.ID); first == w.data("get_message", `{"messageId":%q}`, m.ID) {
+	first, second := w.data("get_message", `{"messageId":%q}`, m.ID), w.data("get_message", `{"messageId":%q}`, m.ID)
+	if first == second {
 		t.Error("the attachment ID should change")
 	}
 	contains(t, w.call("get_message", `{"messageId":%q,"messageFormat":"RAW"}`, m.ID).body, "RAW format is not supported")

@@ -63,17 +63,23 @@ func (m *Mail) PlainText() string {
 	return strings.Join(texts, "\n")
 }
 
-// Choose makes the choice of Mail.Body for bodies that arrive as two strings.
+// Choose makes the choice of Mail.Body for bodies that arrive as two strings. The text may be
+// someone else's conversion of the HTML, and show what that hides, so HTML that hides something wins.
 func Choose(text, html string) Body {
 	plain := fromPlain(text)
-	if html == "" || plainlyComplete(plain.Text, html) {
+	if html == "" {
 		return plain
 	}
-	rich, err := FromHTML(html)
-	if err != nil {
+	seen, err := readPage(html)
+	switch {
+	case err == nil && seen.hidden:
+		return seen.body()
+	case plainlyComplete(plain.Text, html):
+		return plain
+	case err != nil:
 		return join(plain, Body{Text: fmt.Sprintf("[The HTML body is not shown: %v.]", err)})
 	}
-	return better(plain, rich)
+	return better(plain, seen.body())
 }
 
 // reading is one pass over the body of a mail.

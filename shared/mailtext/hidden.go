@@ -11,10 +11,12 @@ import (
 
 // page strips a document down to what its reader sees.
 type page struct {
-	sheet     *styleSheet
-	layouts   map[*html.Node]layout
-	phoneOnly []*html.Node // outermost elements that a desktop does not display
-	hidden    bool
+	doc         *html.Node
+	sourceBytes int
+	sheet       *styleSheet
+	layouts     map[*html.Node]layout
+	phoneOnly   []*html.Node // outermost elements that a desktop does not display
+	hidden      bool
 }
 
 // layout is what CSS changes about how an element is written out.

@@ -37,22 +37,34 @@ func CheckHTML(source string) error {
 // FromHTML converts HTML to compact Markdown, without the text that its reader
 // would not see. It fails past 5 MB or 512 levels.
 func FromHTML(source string) (Body, error) {
-	if err := CheckHTML(source); err != nil {
+	seen, err := readPage(source)
+	if err != nil {
 		return Body{}, err
+	}
+	return seen.body(), nil
+}
+
+// readPage parses HTML and takes out what its reader would not see.
+func readPage(source string) (*page, error) {
+	if err := CheckHTML(source); err != nil {
+		return nil, err
 	}
 	// Mail clients run no scripts, so they show what is in noscript.
 	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
-		return Body{}, errHTMLTooDeep // the parser's only error on a string
+		return nil, errHTMLTooDeep // the parser's only error on a string
 	}
-	page := page{sheet: readStyleSheet(doc, len(source)), layouts: map[*html.Node]layout{}}
-	page.dropHidden(doc)
-	if page.sheet.exhausted() {
-		return Body{}, errHTMLTangled
+	p := &page{doc: doc, sourceBytes: len(source), sheet: readStyleSheet(doc, len(source)), layouts: map[*html.Node]layout{}}
+	if p.dropHidden(doc); p.sheet.exhausted() {
+		return nil, errHTMLTangled
 	}
-	out := markdown{layouts: page.layouts, links: &links{written: map[string]bool{}, spare: len(source)}}
-	out.children(doc)
-	return Body{Text: out.String(), Hidden: page.hidden}, nil
+	return p, nil
+}
+
+func (p *page) body() Body {
+	out := markdown{layouts: p.layouts, links: &links{written: map[string]bool{}, spare: p.sourceBytes}}
+	out.children(p.doc)
+	return Body{Text: out.String(), Hidden: p.hidden}
 }
 
 // multipliesWhenParsed estimates the copies that the parser will make. HTML

@@ -48,7 +48,7 @@ func (c *Content) Adopt(ctx context.Context, format Format, lease *memory.Lease)
 		return err
 	}
 	defer settle(0)
-	body := relayedBody(c.PlaintextBody, c.HTMLBody)
+	body := mailtext.Choose(c.PlaintextBody, c.HTMLBody)
 	c.PlaintextBody, c.HiddenText = body.Text, c.HiddenText || body.Hidden
 	if format == PlainText {
 		c.HTMLBody, c.Snippet = "", ""
@@ -56,17 +56,6 @@ func (c *Content) Adopt(ctx context.Context, format Format, lease *memory.Lease)
 		c.Snippet = mailtext.Snippet(body.Text)
 	}
 	return nil
-}
-
-// relayedBody prefers HTML that hides something. For HTML-only mail the text is
-// Google's own conversion, which may show what is hidden, and nothing marks it as such.
-func relayedBody(text, html string) mailtext.Body {
-	if html != "" {
-		if converted, err := mailtext.FromHTML(html); err == nil && converted.Hidden {
-			return converted
-		}
-	}
-	return mailtext.Choose(text, html)
 }
 
 // AdoptMessages is Adopt for the messages of a thread.

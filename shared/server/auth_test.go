@@ -53,6 +53,16 @@ func TestResourceMetadata(t *testing.T) {
 	}
 }
 
+func TestChallengeOfANarrowedURLLeadsToItsOwnMetadata(t *testing.T) {
+	bed := testbed.New(t).As("")
+	challenge := bed.At("/mcp?access=read").Call("list_labels", nil).Header.Get("WWW-Authenticate")
+	_, path, _ := strings.Cut(challenge, bed.Origin)
+	path, _, _ = strings.Cut(path, `"`)
+	if got := bed.Do(http.MethodGet, path, nil); got.Text("resource") != bed.Origin+"/mcp?access=read" || got.Text("scopes_supported.0") != emulator.ScopeReadonly {
+		t.Errorf("%s leads to %s", challenge, got.Body)
+	}
+}
+
 func TestVerdictsAreCachedButGmailHasTheLastWord(t *testing.T) {
 	bed := testbed.New(t)
 	for range 3 {

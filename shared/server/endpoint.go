@@ -50,7 +50,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Memory:        e.memory.Lease(),
 	}
 	defer request.Memory.Close()
-	answer := &answerWriter{ResponseWriter: w, request: request, metadataURL: origin + auth.MetadataPath + r.URL.EscapedPath()}
+	answer := &answerWriter{ResponseWriter: w, request: request, metadataURL: origin + auth.MetadataPath + r.URL.RequestURI()}
 
 	r = r.Clone(request.Attach(r.Context()))
 	if r.Method == http.MethodPost && !e.readBody(answer, r) {

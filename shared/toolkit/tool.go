@@ -141,7 +141,7 @@ func (e *Entry) describe(relay bool) *mcp.Tool {
 		Name:         e.Name,
 		Description:  description,
 		InputSchema:  e.Input().Schema(relay),
-		OutputSchema: e.Output().Schema(false),
+		OutputSchema: e.Output().Schema(relay),
 		Annotations: &mcp.ToolAnnotations{
 			Title:           e.Title,
 			ReadOnlyHint:    e.Hints&ReadOnly != 0,
