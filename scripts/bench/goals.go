@@ -7,8 +7,11 @@ import (
 	"time"
 )
 
-// distance is how far away Gmail is during the search.
-const distance = 100 * time.Millisecond
+const (
+	// distance is how far away Gmail is during the search.
+	distance = 100 * time.Millisecond
+	rounds   = 5
+)
 
 // goals are the rows of the comparison, in the order of a contender's figures.
 var goals = []struct{ work, goal string }{
@@ -23,13 +26,20 @@ var goals = []struct{ work, goal string }{
 // compare gives this server and any peers the same work.
 func (b *bench) compare(peers []contender) error {
 	contenders, columns := append([]contender{ours}, peers...), []string{"Work"}
-	var figures [][]float64
-	for _, c := range contenders {
-		measured, err := b.contend(c)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
+	// They take turns, so that a slow spell of the machine is not put down to one of them.
+	samples := make([][][]float64, len(contenders))
+	for range rounds {
+		for i, c := range contenders {
+			measured, err := b.contend(c)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			samples[i] = append(samples[i], measured)
 		}
-		figures, columns = append(figures, measured), append(columns, c.name)
+	}
+	figures := make([][]float64, len(contenders))
+	for i, c := range contenders {
+		figures[i], columns = medians(samples[i]), append(columns, c.name)
 	}
 
 	heading(b.out, "Goals", append(columns, "Best peer ÷ this server", "Goal")...)
@@ -54,6 +64,19 @@ func (b *bench) compare(peers []contender) error {
 	return nil
 }
 
+// medians gives the median of each figure over the rounds.
+func medians(rounds [][]float64) (figures []float64) {
+	for i := range rounds[0] {
+		var values []float64
+		for _, round := range rounds {
+			values = append(values, round[i])
+		}
+		figures = append(figures, median(values))
+	}
+	return figures
+}
+
+// contend is one round for one server: its figures, in the order of goals.
 func (b *bench) contend(c contender) ([]float64, error) {
 	w := b.newWorld()
 	defer w.close()
@@ -62,7 +85,7 @@ func (b *bench) contend(c contender) ([]float64, error) {
 	last, _ := w.Thread(w.box, 12)
 	thread := w.box.Thread(last.ThreadID)
 
-	starts := make([]time.Duration, min(b.runs, 15))
+	starts := make([]time.Duration, min(b.runs, 5))
 	for i := range starts {
 		began := time.Now()
 		p, client, err := c.start(w)
@@ -93,7 +116,7 @@ func (b *bench) contend(c contender) ([]float64, error) {
 	var searching []float64
 	if c.search != nil {
 		w.google.SetDelay(distance)
-		searching = append(searching, milliseconds(warm(min(b.runs, 11), func() (string, error) { return c.search(client) }).latency))
+		searching = append(searching, milliseconds(warm(min(b.runs, 3), func() (string, error) { return c.search(client) }).latency))
 	}
 	return append([]float64{
 		milliseconds(median(starts)), float64(p.peak()), milliseconds(reading.cpu), milliseconds(following.cpu), float64(following.characters),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -43,7 +44,7 @@ func (w *world) measure(p process, runs int, prepare func(), work func() (string
 	return cost{median(latencies), total.cpu / time.Duration(runs), total.units / runs, total.characters / runs}, nil
 }
 
-func median(values []time.Duration) time.Duration {
+func median[T cmp.Ordered](values []T) T {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 

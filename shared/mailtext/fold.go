@@ -3,6 +3,7 @@ package mailtext
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -31,13 +32,10 @@ func Fold(thread []Entry) []string {
 	if len(thread) < 2 {
 		return texts
 	}
+	f := folders.Get().(*folder)
+	defer f.release()
 	const bytesPerWord = 5
-	f := folder{thread: thread, corpus: corpus{
-		wording:    wording{words: make([]word, 0, size/bytesPerWord)},
-		lineStarts: make([]bool, 0, size/bytesPerWord),
-		newest:     make(map[word]int, min(size/bytesPerWord, 1500)),
-		linkOwners: map[word]int{},
-	}}
+	f.thread, f.words, f.lineStarts = thread, slices.Grow(f.words, size/bytesPerWord), slices.Grow(f.lineStarts, size/bytesPerWord)
 	for i, text := range texts {
 		f.starts = append(f.starts, len(f.words))
 		if len(text) <= maxFoldBytes && strings.Count(text, "\n") < maxFoldLines {
@@ -56,6 +54,26 @@ type folder struct {
 	corpus
 	thread []Entry
 	lines  []line // of the current message
+}
+
+// folders saves the allocation of a corpus, which takes twice the memory of its thread.
+var folders = sync.Pool{New: func() any {
+	return &folder{corpus: corpus{newest: map[word]int{}, linkOwners: map[word]int{}}}
+}}
+
+// release empties the folder for the next thread, unless it has grown unusually large.
+func (f *folder) release() {
+	const maxWords = 50_000
+	if cap(f.words)+cap(f.links) > maxWords {
+		return
+	}
+	clear(f.newest)
+	clear(f.linkOwners)
+	*f = folder{corpus: corpus{
+		wording:    wording{words: f.words[:0]},
+		lineStarts: f.lineStarts[:0], places: f.places[:0], newest: f.newest, linkOwners: f.linkOwners,
+	}}
+	folders.Put(f)
 }
 
 // fold replaces each run of repeated lines, with its introductions, by a marker.

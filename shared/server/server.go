@@ -27,6 +27,10 @@ const (
 	heapLimit  = 560 << 20
 )
 
+// Between calls the heap is tiny, so by default the collector would run every few
+// calls. This halves that, for about 3 MiB.
+const gcPercent = 175
+
 // Options are what a test replaces. The zero value is for production.
 type Options struct {
 	Log io.Writer        // standard output by default
@@ -43,6 +47,9 @@ func FromEnvironment() (http.Handler, *config.Config, error) {
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(heapLimit)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	handler, err := New(c, Options{})
 	return handler, c, err
