@@ -20,29 +20,29 @@ const instanceMemory mebibytes = 1024
 type limit struct {
 	name        string
 	under, over int
-	request     func(w *world, size int) (tool string, arguments args)
+	request     func(w *stage, size int) (tool string, arguments args)
 }
 
-func readMail(w *world, raw []byte) (string, args) {
+func readMail(w *stage, raw []byte) (string, args) {
 	return "get_message", args{"messageId": w.box.DeliverRaw(raw, emulator.Delivery{}).ID, "messageFormat": "PLAIN_TEXT"}
 }
 
-func readFile(w *world, file emulator.File) (string, args) {
+func readFile(w *stage, file emulator.File) (string, args) {
 	return "get_attachment", args{"messageId": w.withFile(file), "attachmentId": "1"}
 }
 
 func limits() []limit {
 	return []limit{
-		{"Request, bytes", 32<<20 - 1000, 32<<20 + 1000, func(w *world, size int) (string, args) {
+		{"Request, bytes", 32<<20 - 1000, 32<<20 + 1000, func(w *stage, size int) (string, args) {
 			return "create_draft", args{"attachments": []args{{"filename": "a.bin", "content": base64.StdEncoding.EncodeToString(w.Bytes(size / 4 * 3))}}}
 		}},
-		{"Outgoing attachments, bytes", 25 << 20, 25<<20 + 2, func(w *world, size int) (string, args) {
+		{"Outgoing attachments, bytes", 25 << 20, 25<<20 + 2, func(w *stage, size int) (string, args) {
 			half := args{"messageId": w.withFile(emulator.File{Name: "a.bin", Data: w.Bytes(size / 2)}), "attachmentId": "1"}
 			other := args{"messageId": w.withFile(emulator.File{Name: "b.bin", Data: w.Bytes(size / 2)}), "attachmentId": "1"}
 			return "create_draft", args{"attachments": []args{half, other}}
 		}},
-		{"MIME depth", 50, 51, func(w *world, size int) (string, args) { return readMail(w, sample.Nested(size)) }},
-		{"MIME parts", 1000, 1001, func(w *world, size int) (string, args) {
+		{"MIME depth", 50, 51, func(w *stage, size int) (string, args) { return readMail(w, sample.Nested(size)) }},
+		{"MIME parts", 1000, 1001, func(w *stage, size int) (string, args) {
 			// The container and the text are parts too.
 			files := make([]emulator.File, size-2)
 			for i := range files {
@@ -50,19 +50,38 @@ func limits() []limit {
 			}
 			return readMail(w, emulator.Mail{Text: "Files.", Files: files}.MIME())
 		}},
-		{"HTML, bytes", 5<<20 - 1000, 5<<20 + 1000, func(w *world, size int) (string, args) {
+		{"HTML, bytes", 5<<20 - 1000, 5<<20 + 1000, func(w *stage, size int) (string, args) {
 			row := "<p><a href=\"https://example.org/\">" + w.Prose(30) + "</a> and <b>more</b></p>"
 			return readMail(w, emulator.Mail{HTML: strings.Repeat(row, size/len(row))}.MIME())
 		}},
-		{"HTML levels", 505, 515, func(w *world, size int) (string, args) {
+		{"HTML levels", 505, 515, func(w *stage, size int) (string, args) {
 			return readMail(w, emulator.Mail{HTML: strings.Repeat("<div>", size) + "Deep."}.MIME())
 		}},
-		{"Attachment to read, bytes", 25 << 20, 25<<20 + 1, func(w *world, size int) (string, args) {
+		{"Attachment to read, bytes", 25 << 20, 25<<20 + 1, func(w *stage, size int) (string, args) {
 			return readFile(w, emulator.File{Name: "a.txt", Data: []byte(w.Prose(size))})
 		}},
-		{"Unpacked attachment, bytes", 99 << 20, 101 << 20, func(w *world, size int) (string, args) {
+		{"Unpacked attachment, bytes", 99 << 20, 101 << 20, func(w *stage, size int) (string, args) {
 			paragraph := `<w:p><w:pPr><w:spacing w:before="120" w:after="120" w:line="276" w:lineRule="auto"/></w:pPr><w:r><w:t>` + w.Prose(40) + "</w:t></w:r></w:p>"
 			return readFile(w, sample.Word("a.docx", strings.Repeat(paragraph, size/len(paragraph))))
+		}},
+		{"Bulk update, messages", 50_000, 50_001, func(w *stage, size int) (string, args) {
+			for range size {
+				w.box.Deliver(emulator.Mail{})
+			}
+			update := args{"query": "in:inbox", "addLabelIds": "STARRED"}
+			if token := w.must("preview_bulk_update", update).Text("applyToken"); token != "" {
+				return "apply_bulk_update", args{"applyToken": token}
+			}
+			return "preview_bulk_update", update
+		}},
+		{"One call, seconds", 49, 51, func(w *stage, size int) (string, args) {
+			w.google.SetFault(func(call emulator.Call) emulator.Fault {
+				if call.Method == "messages.modify" {
+					time.Sleep(time.Duration(size) * time.Second)
+				}
+				return ""
+			})
+			return "trash_message", args{"messageId": w.note(10).ID}
 		}},
 	}
 }
@@ -84,7 +103,7 @@ func (b *bench) atTheLimits() error {
 		if len(alone.refusals) > 0 || len(over.refusals) == 0 {
 			return fmt.Errorf("%s: refusals just under %q, just over %q", l.name, alone.refusals, over.refusals)
 		}
-		fmt.Fprintf(b.out, "| %s | %d | %s | %s, %d told to wait | %d | %s: %s |\n", l.name, l.under, alone, crowd, len(crowd.refusals), l.over, over, over.refusals[0])
+		fmt.Fprintf(b.out, "| %s | %d | %s | %s, %d refused | %d | %s: %s |\n", l.name, l.under, alone, crowd, len(crowd.refusals), l.over, over, over.refusals[0])
 	}
 	return nil
 }
@@ -105,7 +124,7 @@ func (b *bench) strain(l limit, size, callers int) (s strained, err error) {
 		return s, err
 	}
 	defer server.stop()
-	body := toolCall(l.request(w, size))
+	body := toolCall(l.request(&stage{world: w, server: server}, size))
 
 	texts, failures := make([]string, callers), make([]error, callers)
 	started, done := time.Now(), make(chan struct{})

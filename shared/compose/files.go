@@ -29,7 +29,7 @@ type File struct {
 // CheckFileBytes refuses a total that Gmail would not send.
 func CheckFileBytes(total int64) error {
 	if total > MaxFileBytes {
-		return failure.Invalidf("The files add up to %.1f MB, and Gmail sends at most %d MB. Remove one, or share it by link.",
+		return failure.Invalidf("The files add up to %.1f MB, which is over the %d MB that Gmail sends. Remove one, or share it by link.",
 			float64(total)/(1<<20), MaxFileBytes>>20)
 	}
 	return nil

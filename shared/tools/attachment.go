@@ -85,7 +85,7 @@ func runGetAttachment(ctx context.Context, call *toolkit.Call, in getAttachmentI
 	}
 	size := mailbox.Size(attachment)
 	if size > extract.MaxInput {
-		return out, failure.Invalidf("The attachment is %.1f MB, and this server reads at most %d MB. The person can open it in Gmail.",
+		return out, failure.Invalidf("The attachment is %.1f MB, which is over the %d MB that this server reads. The person can open it in Gmail.",
 			float64(size)/(1<<20), extract.MaxInput>>20)
 	}
 	// Large files take turns from the start. Downloaded side by side, they would leave no room to read any.
