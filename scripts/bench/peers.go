@@ -86,7 +86,9 @@ func installPeers(folder string) ([]contender, error) {
 			}
 			return all, nil
 		},
-		search: func(c caller) (string, error) { return c.call("search_emails", args{"query": "in:inbox", "maxResults": 20}) },
+		search: func(c caller) (string, error) {
+			return c.call("search_emails", args{"query": "in:inbox", "maxResults": 20})
+		},
 	}}, nil
 }
 

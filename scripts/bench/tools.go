@@ -62,7 +62,7 @@ func (b *bench) offered(mode string) ([]string, error) {
 
 type outcome struct {
 	cost
-	peak   mebibytes
+	peak mebibytes
 }
 
 // runScenario gives the scenario a mailbox and a process of its own.

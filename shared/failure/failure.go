@@ -72,7 +72,7 @@ func After(err error, done string) error {
 	return err
 }
 
-// Recover, when deferred, turns a panic into a failure. Outside the HTTP
+// Recover turns a panic into a failure, when deferred. Outside the HTTP
 // handler's own goroutine a panic would end the process. Its value may hold
 // mail, so only the stack is kept.
 func Recover(err *error) {

@@ -75,15 +75,17 @@ func (t *transport) attempt(request *http.Request, payload []byte) (response *ht
 
 	isRead := request.Method == http.MethodGet
 	response, body, err := t.exchange(request, payload)
-	if err != nil {
-		return t.lost(err, isRead)
+	succeeded := err == nil && response.StatusCode < http.StatusMultipleChoices
+	if succeeded {
+		body, err = decodeForGet(request.Context(), body)
 	}
-	if response.StatusCode < http.StatusMultipleChoices {
+	if err != nil {
+		again, err = t.lost(err, isRead)
+		return nil, again, err
+	}
+	if succeeded {
 		if !isRead {
 			t.usage.changed.Store(true)
-		}
-		if body, err = decodeForGet(request.Context(), body); err != nil {
-			return t.lost(err, isRead)
 		}
 		response.Body = io.NopCloser(bytes.NewReader(body))
 		return response, false, nil
@@ -132,16 +134,16 @@ func (t *transport) exchange(request *http.Request, payload []byte) (*http.Respo
 }
 
 // lost handles an attempt that ended without a whole answer.
-func (t *transport) lost(err error, isRead bool) (*http.Response, bool, error) {
+func (t *transport) lost(err error, isRead bool) (again bool, failed error) {
 	network, _ := errors.AsType[*net.OpError](err)
 	neverSent := network != nil && network.Op == "dial"
 	if !isRead && !neverSent {
-		return nil, false, t.unknownOutcome()
+		return false, t.unknownOutcome()
 	}
 	if refusal, ok := errors.AsType[*failure.Error](err); ok {
-		return nil, false, refusal
+		return false, refusal
 	}
-	return nil, true, failure.New(failure.Unavailable, "Gmail did not answer. Try again shortly.")
+	return true, failure.New(failure.Unavailable, "Gmail did not answer. Try again shortly.")
 }
 
 func (t *transport) unknownOutcome() error {

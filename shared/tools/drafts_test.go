@@ -169,7 +169,7 @@ func TestLargeFileByReference(t *testing.T) {
 	equal(t, "route", bed.Google.Calls().Of("drafts.create")[0].Upload, "multipart")
 
 	bed.Google.ResetCalls()
-	bed.Fails("create_draft", args{"attachments": []args{reference, reference, reference, reference, reference}}, "at most 25 MB")
+	bed.Fails("create_draft", args{"attachments": []args{reference, reference, reference, reference, reference}}, "over the 25 MB")
 	equal(t, "downloads before the refusal", len(bed.Google.Calls().Of("messages.attachments.get")), 0)
 
 	bed.Google.FailNext("messages.attachments.get", 1, emulator.InvalidAttachmentToken)
