@@ -18,6 +18,8 @@ import (
 // maxMarkdown bounds the converter, some of whose paths are worse than linear.
 const maxMarkdown = 256 << 10
 
+const signatureOpening = `<div dir="auto" class="gmail_signature" data-smartmail="gmail_signature">`
+
 // Body is a stretch of mail in both of its forms. Every mail has an HTML form,
 // because Gmail hard-wraps mail that has none.
 type Body struct{ Text, HTML string }
@@ -42,7 +44,7 @@ func Signature(signatureHTML string) (Body, error) {
 	if strings.TrimSpace(signatureHTML) == "" {
 		return Body{}, nil
 	}
-	return fromHTML(`<div dir="auto" class="gmail_signature" data-smartmail="gmail_signature">` + signatureHTML + `</div>`)
+	return fromHTML(signatureOpening + signatureHTML + `</div>`)
 }
 
 func fromHTML(source string) (Body, error) {
@@ -112,13 +114,6 @@ func (b Body) Then(next Body) Body {
 	return Body{Text: text, HTML: b.HTML[:end] + "<br>" + next.HTML + b.HTML[end:]}
 }
 
-// Includes reports whether the body already has other's words, however they are wrapped.
-func (b Body) Includes(other Body) bool {
-	return other.Text != "" && strings.Contains(words(b.Text), words(other.Text))
-}
-
-func words(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func (b Body) entity() *entity {
 	part := func(subtype, content string) *entity {
 		return leaf("text/"+subtype+"; charset=utf-8", "quoted-printable", []byte(content))
@@ -133,8 +128,10 @@ func (b Body) entity() *entity {
 func (b Body) RenameImage(contentID, renamed string) Body {
 	own, _, _ := strings.Cut(b.HTML, quoteOpening)
 	quote := b.HTML[len(own):]
-	for _, end := range referenceEnds {
-		own = strings.ReplaceAll(own, "cid:"+contentID+end, "cid:"+renamed+end)
+	for _, spelling := range spellingsOf(contentID) {
+		for _, end := range referenceEnds {
+			own = strings.ReplaceAll(own, "cid:"+spelling+end, "cid:"+renamed+end)
+		}
 	}
 	return Body{Text: b.Text, HTML: own + quote}
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"fmt"
+	"hash/crc32"
 	"mime"
 	"net/url"
 	"path"
@@ -43,9 +45,29 @@ func Shows(html, contentID string) bool {
 	if contentID == "" || !strings.Contains(html, "cid:") {
 		return false
 	}
-	return slices.ContainsFunc([]string{contentID, url.PathEscape(contentID), url.QueryEscape(contentID)}, func(spelling string) bool {
+	return slices.ContainsFunc(spellingsOf(contentID), func(spelling string) bool {
 		return slices.ContainsFunc(referenceEnds, func(end string) bool { return strings.Contains(html, "cid:"+spelling+end) })
 	})
+}
+
+func spellingsOf(contentID string) []string {
+	return []string{contentID, url.PathEscape(contentID), url.QueryEscape(contentID)}
+}
+
+// Naming returns the Content-ID of a file that the body shows by its name, with or
+// without the extension, or "". If the name cannot be an ID, the body is changed to use one.
+func (b Body) Naming(filename string) (_ Body, contentID string) {
+	for _, name := range []string{filename, strings.TrimSuffix(filename, path.Ext(filename))} {
+		if !Shows(b.HTML, name) {
+			continue
+		}
+		if url.PathEscape(name) == name {
+			return b, name
+		}
+		contentID = fmt.Sprintf("img%08x", crc32.ChecksumIEEE([]byte(name)))
+		return b.RenameImage(name, contentID), contentID
+	}
+	return b, ""
 }
 
 // fileParts encodes new files for a message that already has the existing ones.
@@ -128,6 +150,10 @@ func DecodeFile(argument, content string) ([]byte, error) {
 	encoding := base64.RawStdEncoding
 	if strings.ContainsAny(content, "-_") {
 		encoding = base64.RawURLEncoding
+	}
+	// Base64 may be wrapped with spaces, but not every few letters.
+	if first, _, spaced := strings.Cut(strings.TrimSpace(content), " "); spaced && len(first) < 40 {
+		return nil, failure.Invalidf("%s is plain text, and must be base64.", argument)
 	}
 	data, err := encoding.Strict().DecodeString(strings.TrimRight(strings.ReplaceAll(content, " ", ""), "=\r\n"))
 	if err != nil || lacksEnd(data) {

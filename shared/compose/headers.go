@@ -75,23 +75,47 @@ func ParseAddresses(argument string, entries []string) ([]Address, error) {
 // between addresses, a mailto: prefix, and an unquoted comma in a name.
 func parseAddressList(entry string) []*mail.Address {
 	entry = strings.TrimPrefix(strings.Trim(entry, " \t,;"), "mailto:")
-	for _, spelling := range []string{entry, strings.ReplaceAll(entry, ";", ",")} {
-		if list, err := mail.ParseAddressList(spelling); err == nil {
-			return list
+	if list, err := mail.ParseAddressList(entry); err == nil {
+		return list
+	}
+	if !strings.Contains(entry, ";") {
+		return parseUnquotedName(entry)
+	}
+	if list, err := mail.ParseAddressList(strings.ReplaceAll(entry, ";", ",")); err == nil {
+		return list
+	}
+	var list []*mail.Address
+	for piece := range strings.SplitSeq(entry, ";") {
+		parsed := parseAddressList(piece)
+		if list = append(list, parsed...); parsed == nil {
+			return nil
 		}
 	}
+	return list
+}
+
+func parseUnquotedName(entry string) []*mail.Address {
 	name, bracketed, found := strings.Cut(entry, "<")
-	if address, err := mail.ParseAddress("<" + bracketed); found && err == nil && !strings.Contains(name, "@") {
-		return []*mail.Address{{Name: strings.TrimSpace(name), Address: address.Address}}
+	address, err := mail.ParseAddress("<" + bracketed)
+	switch name = strings.TrimSpace(name); {
+	case !found || err != nil:
+		return nil
+	case strings.EqualFold(name, address.Address):
+		name = ""
+	case strings.Contains(name, "@"):
+		return nil // it may be a second address
 	}
-	return nil
+	return []*mail.Address{{Name: name, Address: address.Address}}
 }
 
 // checkedEmail returns an address with its domain in ASCII. It refuses local
 // parts that need quotes, which different parsers read differently.
 func checkedEmail(email string) (string, bool) {
 	local, domain, _ := strings.Cut(email, "@")
-	domain, err := idna.Punycode.ToASCII(domain)
+	var err error
+	if strings.ContainsFunc(domain, func(r rune) bool { return r > unicode.MaxASCII }) {
+		domain, err = idna.Lookup.ToASCII(domain)
+	}
 	email = local + "@" + domain
 	parsed, malformed := mail.ParseAddress(email)
 	return email, err == nil && malformed == nil && parsed.Address == email && parsed.Name == "" &&

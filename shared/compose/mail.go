@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/emersion/go-message/mail"
 	"github.com/emersion/go-message/textproto"
@@ -87,7 +88,7 @@ func (m *Mail) Edit(edit Edit, admit func(bytes int64) error) error {
 
 	body := Body{Text: strings.ReplaceAll(old.PlainText(), "\r\n", "\n"), HTML: oldHTML}
 	if edit.Body != nil {
-		body = edit.Body.replacing(body, m.header.Has("In-Reply-To"))
+		body = edit.Body.replacing(body, m.isAnswer())
 	}
 	added, err := fileParts(edit.Add, body.HTML, kept)
 	if err != nil {
@@ -113,6 +114,16 @@ func (m *Mail) Edit(edit Edit, admit func(bytes int64) error) error {
 	m.content.parts = append(parts, added...)
 	return err
 }
+
+// isAnswer reports whether the mail is a reply or a forward. Some forwards have only a prefix, such as FW: or WG:, to show it.
+func (m *Mail) isAnswer() bool {
+	subject, _ := m.header.Subject() // it is given undecoded if need be
+	colon := strings.IndexAny(subject, ":：")
+	return m.header.Has("In-Reply-To") || (colon > 0 && utf8.RuneCountInString(subject[:colon]) <= len("Fwd"))
+}
+
+// Addresses returns the mailboxes of a header.
+func (m *Mail) Addresses(header string) []Address { return mailtext.Addresses(m.header.Get(header)) }
 
 // sortFiles finds a draft's files, and tells those that stay from those that go.
 func (m *Mail) sortFiles(attachments []mailtext.Attachment, removeIDs []string) (kept, removed []*entity, err error) {

@@ -128,6 +128,7 @@ func (o Original) innerHTML() string {
 	if container.FirstChild == nil {
 		return textToHTML(o.Body.Text)
 	}
+	mailtext.KeepHidden(container, len(o.Body.HTML))
 	for _, node := range slices.Collect(container.Descendants()) {
 		if slices.Contains([]atom.Atom{atom.Style, atom.Script, atom.Link, atom.Meta, atom.Base, atom.Title}, node.DataAtom) {
 			node.Parent.RemoveChild(node)

@@ -3,131 +3,112 @@ package compose
 import (
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html"
-)
-
-// The classes and IDs with which mail clients mark what is not the author's text.
-var (
-	signatureMarks = []string{"gmail_signature", "gmail_signature_prefix", "moz-signature", "Signature", "AppleMailSignature"}
-	quoteMarks     = []string{"gmail_quote", "moz-cite-prefix", "moz-forward-container", "yahoo_quoted", "protonmail_quote"}
-	// Outlook marks only where its quote begins.
-	quoteStartMarks = []string{"appendonsend", "divRplyFwdMsg"}
+	"unicode"
 )
 
 // replacing returns b as the new words of a draft whose body was old: the old
 // signature and quote follow it. A model often sends them back with its edit,
-// and they must not then stand twice.
-func (b Body) replacing(old Body, isReply bool) Body {
-	signature, quote := trailers(old, isReply)
-	if own, echoed := splitQuote(b.Text); quote.Text != "" && words(echoed) == words(quote.Text) && b == fromText(b.Text) {
-		b = fromText(strings.TrimSpace(own)) // the draft's own copy has the formatting
-	}
-	if firstLine, _, _ := strings.Cut(quote.Text, "\n"); b.Includes(Body{Text: firstLine}) {
-		quote = Body{}
-	}
-	if b.Includes(signature) {
-		signature = Body{}
-	}
-	return b.Then(signature).Then(quote)
-}
-
-// trailers finds a body's signature and its quote of earlier mail.
-func trailers(body Body, isReply bool) (signature, quote Body) {
-	var found markedNodes
-	found.collect(parseHTML(body.HTML))
-	// HTML that parsed as a whole cannot be past the converter's limits in part.
-	signature, _ = fromHTML(render(found.signature))
-	quote, _ = fromHTML(render(found.quote))
-
-	_, quotedText := splitQuote(body.Text)
-	switch {
-	case quote.HTML != "":
-		// The draft's own text is better than a conversion, unless answers stand between its quoted lines.
-		if quotedText != "" && strings.HasSuffix(words(body.Text), words(quotedText)) {
-			quote.Text = quotedText
-		}
-	case quotedText != "" && (isReply || strings.HasPrefix(quotedText, forwardLine)):
-		quote = Body{Text: quotedText, HTML: quoteOpening + textToHTML(quotedText) + `</div>`}
-	}
-	return signature, quote
-}
-
-type markedNodes struct {
-	signature, quote []*html.Node
-	restIsQuote      bool
-}
-
-func (m *markedNodes) collect(parent *html.Node) {
-	for node := range parent.ChildNodes() {
-		m.restIsQuote = m.restIsQuote || hasMark(node, quoteStartMarks)
-		isCitation := node.Data == "blockquote" && slices.Contains(node.Attr, html.Attribute{Key: "type", Val: "cite"})
-		switch {
-		case m.restIsQuote || isCitation || hasMark(node, quoteMarks):
-			m.quote = append(m.quote, node)
-		case hasMark(node, signatureMarks):
-			m.signature = append(m.signature, node)
-		default:
-			m.collect(node)
+// and they must then neither stand twice nor lose their formatting.
+func (b Body) replacing(old Body, isAnswer bool) Body {
+	signature, quote := trailers(old, isAnswer)
+	if rebuild := b.converter(); rebuild != nil {
+		// A signature may stand above or below the quote.
+		if own := signature.cutFrom(quote.cutFrom(signature.cutFrom(b.Text))); own != b.Text {
+			b = rebuild(own)
 		}
 	}
+	if len(markedIn(b.HTML, isAnswer).signature) > 0 || signature.signs(b.Text) {
+		signature = trailer{}
+	}
+	if quote.isQuotedIn(b.Text) {
+		quote = trailer{}
+	}
+	return b.Then(signature.Body).Then(quote.Body)
 }
 
-func hasMark(node *html.Node, marks []string) bool {
-	for _, attribute := range node.Attr {
-		if attribute.Key != "class" && attribute.Key != "id" {
-			continue
-		}
-		if slices.ContainsFunc(strings.Fields(attribute.Val), func(name string) bool { return slices.Contains(marks, name) }) {
-			return true
-		}
+// converter returns what made the body from its text, or nil if its HTML was given.
+func (b Body) converter() func(text string) Body {
+	markdown := func(text string) Body {
+		body, _ := fromMarkdown(text) // what fails was no Markdown body, and so differs from b
+		return body
 	}
-	return false
-}
-
-// splitQuote divides plain text into the author's words and the quote: a
-// forward from its first line on, or the lines marked with > together with the
-// line that introduces them. Answers between quoted lines are the author's.
-func splitQuote(text string) (own, quote string) {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	first := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, ">") || startsForward(line) })
-	if first < 0 {
-		return text, ""
-	}
-	if startsForward(lines[first]) {
-		return strings.Join(lines[:first], "\n"), strings.Join(lines[first:], "\n")
-	}
-
-	start := attributionStart(lines[:first])
-	ownLines, quoteLines := slices.Clone(lines[:start]), slices.Clone(lines[start:first])
-	for _, line := range lines[first:] {
-		if strings.HasPrefix(line, ">") {
-			quoteLines = append(quoteLines, line)
-		} else {
-			ownLines = append(ownLines, line)
+	for _, convert := range []func(string) Body{fromText, markdown} {
+		if convert(b.Text) == b {
+			return convert
 		}
 	}
-	return strings.Join(ownLines, "\n"), strings.Join(quoteLines, "\n")
+	return nil
 }
 
-// startsForward matches a caption between dashes, in any language: "-----Original Message-----".
-func startsForward(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "-----") && strings.HasSuffix(line, "-----") && strings.Trim(line, "- ") != ""
+// Signed returns the body followed by a signature, unless its last lines already are that.
+func (b Body) Signed(signature Body) Body {
+	if (trailer{Body: signature}).cutFrom(b.Text) != b.Text {
+		return b
+	}
+	return b.Then(signature)
 }
 
-// attributionStart returns where the "On … wrote:" before a quote begins, or len(lines) if there is none.
-func attributionStart(lines []string) int {
-	last := len(lines) - 1
-	for last >= 0 && strings.TrimSpace(lines[last]) == "" {
-		last--
+// trailer is a signature or a quote.
+type trailer struct {
+	Body
+	converted string // the HTML's text, which a model may have read in place of Text
+}
+
+func (t trailer) spellings() []string {
+	return slices.DeleteFunc([]string{gist(t.Text), gist(t.converted)}, func(spelling string) bool { return spelling == "" })
+}
+
+// cutFrom returns text without its last lines, if they are the trailer.
+func (t trailer) cutFrom(text string) string {
+	lines := strings.Split(text, "\n")
+	for _, rest := range t.spellings() {
+		end := len(lines)
+		// Rules and blank lines above the trailer go with it.
+		for end > 0 && strings.HasSuffix(rest, gist(lines[end-1])) && (rest != "" || strings.Trim(lines[end-1], "-_> \t\r") == "") {
+			end--
+			rest = strings.TrimSuffix(rest, gist(lines[end]))
+		}
+		if rest == "" {
+			return strings.Join(lines[:end], "\n")
+		}
 	}
-	if last < 0 || !strings.HasSuffix(strings.TrimSpace(lines[last]), ":") {
-		return len(lines)
+	return text
+}
+
+// signs reports whether most of a signature's lines are lines of the text.
+func (t trailer) signs(text string) bool {
+	own, _ := splitQuote(text)
+	present := map[string]bool{}
+	for line := range strings.Lines(own) {
+		present[gist(line)] = true
 	}
-	// Gmail wraps a long attribution; its date is then on the line before.
-	if last > 0 && !strings.ContainsAny(lines[last], "0123456789") && strings.ContainsAny(lines[last-1], "0123456789") {
-		return last - 1
+	lead := 0
+	for line := range strings.Lines(t.Text) {
+		if words := gist(line); words != "" && present[words] {
+			lead++
+		} else if words != "" {
+			lead--
+		}
 	}
-	return last
+	return lead > 0
+}
+
+// isQuotedIn reports whether the text has its own version of the quote: shortened, or with answers between its lines.
+func (t trailer) isQuotedIn(text string) bool {
+	const opening, unmistakable = 60, 30
+	_, quoted := splitQuote(text)
+	return slices.ContainsFunc(t.spellings(), func(spelling string) bool {
+		return strings.HasPrefix(gist(quoted), spelling[:min(len(spelling), opening)]) ||
+			(len(spelling) >= unmistakable && strings.Contains(gist(text), spelling))
+	})
+}
+
+// gist is a text without what wrapping, quoting and markup change.
+func gist(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) || strings.ContainsRune("<>|~`", r) {
+			return -1
+		}
+		return r
+	}, text)
 }

@@ -2,6 +2,7 @@ package mailbox
 
 import (
 	"context"
+	"strings"
 
 	"google.golang.org/api/gmail/v1"
 
@@ -19,9 +20,10 @@ type Revision struct {
 // Revise fetches a draft and applies a revision. What the revision does not name stays byte for byte.
 func (m *Mailbox) Revise(ctx context.Context, draftID string, revision Revision) (Outgoing, error) {
 	var sender *gmail.SendAs
+	var aliases Aliases
 	if revision.From != "" {
-		aliases, err := m.Aliases(ctx)
-		if err != nil {
+		var err error
+		if aliases, err = m.Aliases(ctx); err != nil {
 			return Outgoing{}, err
 		}
 		if sender, err = senderOf(revision.From, nil, aliases); err != nil {
@@ -55,6 +57,12 @@ func (m *Mailbox) Revise(ctx context.Context, draftID string, revision Revision)
 		return Outgoing{}, err
 	}
 	mail.RemoveHeaders(revision.ClearHeaders)
+	// A Reply-To that came with the old alias goes with it.
+	if from, replyTo := mail.Addresses("From"), mail.Addresses("Reply-To"); len(from) == 1 && len(replyTo) == 1 {
+		if old := aliases.Find(from[0].Email); old != nil && strings.EqualFold(old.ReplyToAddress, replyTo[0].Email) {
+			mail.RemoveHeaders([]string{"Reply-To"})
+		}
+	}
 	if err := setHeaders(mail, revision.Letter, sender); err != nil {
 		return Outgoing{}, err
 	}

@@ -31,6 +31,7 @@ func (m *Mailbox) FindAttachment(ctx context.Context, message *gmail.Message, id
 	if err != nil {
 		return mailtext.Attachment{}, err
 	}
+	id = strings.TrimSpace(id)
 	hasID := func(a mailtext.Attachment) bool { return a.ID == id }
 	if !slices.ContainsFunc(mail.Attachments, hasID) {
 		// Reading adds a body that could not be converted to the list.

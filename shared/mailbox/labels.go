@@ -78,6 +78,9 @@ func (m *Mailbox) FindLabel(ctx context.Context, reference string) (*gmail.Label
 	if id, ok := shownNames[strings.ToUpper(strings.TrimSpace(reference))]; ok {
 		return m.FindLabel(ctx, id)
 	}
+	if slices.Contains([]string{"ARCHIVE", "ARCHIVED", "READ"}, strings.ToUpper(strings.TrimSpace(reference))) {
+		return nil, failure.New(failure.NotFound, "There is no label %q. To archive, remove INBOX; to mark as read, remove UNREAD.", reference)
+	}
 	names := make([]string, len(labels))
 	for i, label := range labels {
 		names[i] = label.Name
@@ -116,16 +119,19 @@ func (m *Mailbox) CreateLabel(ctx context.Context, label *gmail.Label, withParen
 	if err != nil || !withParents {
 		return created, err
 	}
-	for i, r := range label.Name {
-		parent := label.Name[:i]
-		if r != '/' || named(labels, parent) != nil {
+	return created, failure.After(m.createParents(ctx, label.Name, labels), "Label "+created.Id+" was created, but not all its parents.")
+}
+
+func (m *Mailbox) createParents(ctx context.Context, name string, existing []*gmail.Label) error {
+	for i, r := range name {
+		if r != '/' || named(existing, name[:i]) != nil {
 			continue
 		}
-		if _, err := m.users.Labels.Create(me, &gmail.Label{Name: parent}).Context(ctx).Do(); err != nil && !failure.Is(err, failure.Invalid) {
-			return nil, failure.After(err, "Label "+created.Id+" was created, but not its parent "+parent+".")
+		if _, err := m.users.Labels.Create(me, &gmail.Label{Name: name[:i]}).Context(ctx).Do(); err != nil && !failure.Is(err, failure.Invalid) {
+			return err
 		}
 	}
-	return created, nil
+	return nil
 }
 
 // UpdateLabel changes the fields that are set. A new name carries the nested labels along, as in Gmail's own client.
@@ -148,7 +154,8 @@ func (m *Mailbox) UpdateLabel(ctx context.Context, old, change *gmail.Label) (*g
 			}
 		}
 	}
-	return updated, nil
+	others := slices.DeleteFunc(slices.Clone(labels), func(label *gmail.Label) bool { return label.Id == old.Id })
+	return updated, failure.After(m.createParents(ctx, change.Name, others), "The label was renamed, but not all its parents were created.")
 }
 
 // DeleteLabel removes a label from the account and from all its mail.

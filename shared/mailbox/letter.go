@@ -47,9 +47,7 @@ func (m *Mailbox) Prepare(ctx context.Context, letter Letter, now time.Time) (Ou
 		if err != nil {
 			return Outgoing{}, err
 		}
-		if !strings.HasSuffix(strings.TrimSpace(letter.Body.Text), signature.Text) || signature.Text == "" {
-			letter.Body = letter.Body.Then(signature)
-		}
+		letter.Body = letter.Body.Signed(signature)
 	}
 
 	outgoing := Outgoing{ThreadID: letter.ReplyToThread}

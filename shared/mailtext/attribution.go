@@ -44,7 +44,14 @@ func introductionLength(lines []line) int {
 	return 0
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+func hasDigit(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func endsWithColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
 
@@ -145,7 +152,8 @@ func isName(terms []term, addressed bool) bool {
 
 func readTerms(text string) []term {
 	var terms []term
-	for field := range strings.FieldsFuncSeq(text, isTermBreak) {
+	// Russian clients leave the sender's gender open.
+	for field := range strings.FieldsFuncSeq(strings.Replace(text, "(а)", "", 1), isTermBreak) {
 		if strings.Contains(field, "@") {
 			terms = append(terms, term{field, addressTerm})
 			continue

@@ -132,7 +132,7 @@ func (f *folder) narrow(run span) (span, string) {
 	switch {
 	case inForeignQuote && !whole && words < minPartialWords:
 		return span{}, ""
-	case whole || !followed || !f.isAnswer(f.lines[end], last):
+	case whole, !followed && !f.isExcerpt(lines[first], words), followed && !f.isAnswer(f.lines[end], last):
 		return run, ""
 	}
 	return f.leaveContext(run)
@@ -141,6 +141,12 @@ func (f *folder) narrow(run span) (span, string) {
 func (f *folder) isWholeMessage(first, last line) bool {
 	return f.starts[f.messageAt(first.origin)] == first.origin &&
 		(last.words.len() == 0 || f.words[last.end()] == endOfMessage)
+}
+
+// isExcerpt reports whether the sender picked a passage, and did not just leave off a signature or footer.
+func (f *folder) isExcerpt(first line, words int) bool {
+	message := f.messageAt(first.origin)
+	return f.starts[message] != first.origin || 2*words < f.starts[message+1]-f.starts[message]-1
 }
 
 // isAnswer reports whether the line after a quotation responds to it.

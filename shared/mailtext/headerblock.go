@@ -17,6 +17,20 @@ const (
 	importanceField
 )
 
+// EarlierMail returns the offset of the forward marker or header block below
+// which a text carries earlier mail without quote marks, or -1.
+func EarlierMail(text string) int {
+	lines := appendLines(nil, text[:min(len(text), maxFoldBytes)])
+	for i, l := range lines {
+		// A caption between dashes is a marker in any language.
+		isCaption := strings.HasPrefix(l.content, "-----") && strings.HasSuffix(l.content, "-----") && !isRule(l.content)
+		if l.depth == 0 && (isCaption || isForwardMarker(l.content) || headerBlockLength(lines[i:]) > 0) {
+			return l.bytes.from
+		}
+	}
+	return -1
+}
+
 // headerBlockLength recognises the From, Sent, To and Subject lines, with any
 // rule above them, that Outlook and others put before a quotation.
 func headerBlockLength(lines []line) int {

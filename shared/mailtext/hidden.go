@@ -24,6 +24,20 @@ type layout struct {
 	block, spaced, preformatted, struck bool
 }
 
+// KeepHidden makes what a document's style sheets take off a desktop screen stay off it without them.
+func KeepHidden(doc *html.Node, sourceBytes int) {
+	sheet, blank := readStyleSheet(doc, sourceBytes), blankPage()
+	for n := range doc.Descendants() {
+		if sheet.count == 0 || sheet.exhausted() {
+			return
+		}
+		if n.Type == html.ElementNode && blank.inside(n, sheet.stylesOf(n)[desktop]).gone {
+			hiding := html.Attribute{Key: "style", Val: attribute(n, "style") + ";display:none"}
+			n.Attr = append(slices.DeleteFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "style" }), hiding)
+		}
+	}
+}
+
 func (p *page) dropHidden(doc *html.Node) {
 	blank := blankPage()
 	p.prune(doc, [2]look{blank, blank})
@@ -97,6 +111,14 @@ func (p *page) pruneElement(n *html.Node, outer [2]look) (keep bool) {
 	if l := layoutOf(styles[desktop]); l != (layout{}) {
 		p.layouts[n] = l
 	}
+	// The children of such a box stand apart, whatever their tags.
+	if display := styles[desktop].get("display"); strings.HasSuffix(display, "flex") || strings.HasSuffix(display, "grid") {
+		for child := range n.ChildNodes() {
+			l := p.layouts[child]
+			l.spaced = true
+			p.layouts[child] = l
+		}
+	}
 	return true
 }
 
@@ -123,9 +145,15 @@ func layoutOf(s style) layout {
 		return layout{}
 	}
 	display := s.get("display")
+	isGap := func(property string) bool {
+		size, _ := pixels(s.get(property), defaultFontSize)
+		return size >= minGap
+	}
+	apart := s.get("float") == "left" || s.get("float") == "right" ||
+		slices.ContainsFunc([]string{"margin-left", "margin-right", "padding-left", "padding-right"}, isGap)
 	return layout{
 		block:        display == "block" || display == "flex" || display == "grid" || display == "table",
-		spaced:       display == "inline-block" || display == "table-cell",
+		spaced:       apart || display == "inline-block" || display == "table-cell",
 		preformatted: strings.HasPrefix(s.get("white-space"), "pre"),
 		struck:       strings.Contains(s.get("text-decoration", "text-decoration-line"), "line-through"),
 	}

@@ -11,6 +11,9 @@ import (
 
 const maxHTMLBytes = 5 << 20
 
+// onlyPictures tells such a mail from an empty one.
+const onlyPictures = "[picture]"
+
 var (
 	errHTMLTooLarge = errors.New("the HTML is larger than 5 MB")
 	errHTMLTooDeep  = errors.New("the HTML is nested more than 512 levels deep")
@@ -64,6 +67,9 @@ func readPage(source string) (*page, error) {
 func (p *page) body() Body {
 	out := markdown{layouts: p.layouts, links: &links{written: map[string]bool{}, spare: p.sourceBytes}}
 	out.children(p.doc)
+	if len(out.out) == 0 && out.pictures > 0 {
+		out.write(onlyPictures)
+	}
 	return Body{Text: out.String(), Hidden: p.hidden}
 }
 

@@ -14,6 +14,7 @@ import (
 const (
 	defaultFontSize = 16
 	minLegibleSize  = 2    // pixels
+	minGap          = 3    // pixels that look like a space
 	minOpacity      = 0.05 // at or below it, nothing can be made out
 	offScreen       = -999 // pixels
 )
@@ -25,7 +26,7 @@ func bearsOnSight(property string) bool {
 		"height", "max-height", "min-height", "width", "max-width", "min-width",
 		"overflow", "overflow-x", "overflow-y", "clip", "clip-path", "transform",
 		"position", "left", "top", "right", "margin-left", "margin-top", "text-indent",
-		"padding", "padding-top", "padding-bottom",
+		"padding", "padding-top", "padding-bottom", "padding-left", "padding-right", "margin-right", "float",
 		"white-space", "text-decoration", "text-decoration-line":
 		return true
 	}

@@ -33,7 +33,13 @@ func (l line) foldable() bool { return l.role >= repeated && !l.stays }
 func (l line) repeats() bool  { return l.role == repeated }
 
 func (f *folder) split(text string) {
-	f.lines = f.lines[:0]
+	f.lines = appendLines(f.lines[:0], text)
+	for i := range f.lines {
+		f.addLine(&f.lines[i])
+	}
+}
+
+func appendLines(lines []line, text string) []line {
 	offset, opens := 0, true
 	for raw := range strings.Lines(text) {
 		content, depth := unquote(raw)
@@ -45,10 +51,10 @@ func (f *folder) split(text string) {
 		}
 		offset += len(raw)
 		if opens = l.content == ""; !opens {
-			f.lines = append(f.lines, l)
-			f.addLine(&f.lines[len(f.lines)-1])
+			lines = append(lines, l)
 		}
 	}
+	return lines
 }
 
 func unquote(line string) (content string, depth int) {

@@ -6,32 +6,37 @@ import (
 	"strings"
 )
 
-// plainlyComplete reports, without parsing the HTML, that text is no stub: it is
-// about as long as the text of the HTML, has a sample of its words, and has not
-// lost its links. False only means that a closer look is needed.
+// plainlyComplete reports, without parsing the HTML, that text lacks nothing: it is about
+// as long as the text of the HTML, and has as many links, the pictures' captions and, in
+// order, the numbers and a sample of the words. False only means that a closer look is needed.
 func plainlyComplete(text, html string) bool {
-	const maxProbes, probesPerRun = 32, 4
-	if text == "" || isMarkup(text) || (!hasLink(text) && hasHyperlink(html)) {
+	const probesPerRun = 4
+	if text == "" || isMarkup(text) || strings.Count(text, "://") < hyperlinks(html) {
 		return false
 	}
-	length, probes := 0, 0
+	for _, tail := range strings.Split(html, ` alt="`)[1:] {
+		if alt, _, _ := strings.Cut(tail, `"`); !isFillerAlt(alt) && !strings.Contains(text, alt) {
+			return false
+		}
+	}
+	length, rest := 0, text
 	for run := range textRuns(html) {
 		length += len(run)
-		if probes == maxProbes {
-			continue
-		}
-		limit := min(probes+probesPerRun, maxProbes)
+		probes, isNumeric := 0, hasDigit(run)
 		for word := range strings.FieldsSeq(run) {
-			if probes == limit {
+			if probes++; probes > probesPerRun && !isNumeric {
 				break
 			}
-			probes++
-			if !strings.Contains(word, "&") && !strings.Contains(text, word) {
+			if strings.Contains(word, "&") || (probes > probesPerRun && !hasDigit(word)) {
+				continue
+			}
+			var found bool
+			if _, rest, found = strings.Cut(rest, word); !found {
 				return false
 			}
 		}
 	}
-	return probes > 0 && length <= len(text)+len(text)/4
+	return length > 0 && length <= len(text)+len(text)/4
 }
 
 // textRuns yields, roughly, the text between the tags of HTML.
@@ -63,14 +68,22 @@ func isMarkup(text string) bool {
 
 func hasLink(text string) bool { return strings.Contains(text, "://") }
 
-func hasHyperlink(html string) bool {
-	return hasLink(html) && (strings.Contains(html, "href") || strings.Contains(html, "HREF"))
+// hyperlinks counts, roughly, the links of HTML that lead to the web.
+func hyperlinks(html string) (count int) {
+	for _, name := range []string{"href", "HREF"} {
+		for _, tail := range strings.Split(html, name)[1:] {
+			if hasLink(tail[:min(len(tail), len(` = "https://`))]) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // better returns the text part unless it is a stub. A stub is told by what it
 // lacks, so its language does not matter.
 func better(plain, rich Body) Body {
-	if rich.Text == "" && plain.Text != "" {
+	if (rich.Text == "" || rich.Text == onlyPictures) && plain.Text != "" {
 		return plain
 	}
 	if plain.Text == "" || isMarkup(plain.Text) {
@@ -90,23 +103,51 @@ func better(plain, rich Body) Body {
 		}
 		return rich
 	}
-	if linked || len(html.links) == 0 || !hasLink(rich.Text) {
+	lost := lostLines(rich.Text, text, len(setOf(text.links)) < len(setOf(html.links)))
+	if lost == "" {
 		return plain
 	}
-	// The text has lost its links, as it does when a sender just strips the tags.
-	if countMissing(text.words, html.words) == 0 {
+	// So it is when a sender just strips the tags.
+	if countMissing(text.words, html.words) == 0 && countMissing(text.links, html.links) == 0 {
 		return rich
 	}
-	links := slices.DeleteFunc(strings.Split(rich.Text, "\n"), func(line string) bool { return !hasLink(line) })
-	return join(plain, Body{Text: strings.Join(links, "\n"), Hidden: rich.Hidden})
+	return join(plain, Body{Text: lost, Hidden: rich.Hidden})
+}
+
+// lostLines returns the lines of converted HTML that the text part lacks: most of their words, a
+// number or, if it has fewer links, a link. With as many, they differ only in their tracking.
+func lostLines(converted string, text wording, lacksLinks bool) string {
+	words, links := setOf(text.words), setOf(text.links)
+	isNew := func(known map[word]bool) func(word) bool { return func(w word) bool { return !known[w] } }
+	var lost []string
+	for line := range strings.SplitSeq(converted, "\n") {
+		var all, numbers wording
+		all.add(line)
+		for field := range strings.FieldsSeq(line) {
+			// A single digit, or one with a dot, may only number a list.
+			if hasDigit(field) && !hasLink(field) && len(strings.TrimSuffix(field, ".")) > 1 && !strings.Contains(field, "](") {
+				numbers.add(field)
+			}
+		}
+		count := len(all.words)
+		if known := len(slices.DeleteFunc(all.words, isNew(words))); known*2 < count || slices.ContainsFunc(numbers.words, isNew(words)) ||
+			(lacksLinks && hasLink(line) && slices.ContainsFunc(all.links, isNew(links))) {
+			lost = append(lost, line)
+		}
+	}
+	return strings.Join(lost, "\n")
+}
+
+func setOf(words []word) map[word]bool {
+	set := make(map[word]bool, len(words))
+	for _, w := range words {
+		set[w] = true
+	}
+	return set
 }
 
 func countMissing(words, from []word) int {
-	known := make(map[word]bool, len(from))
-	for _, w := range from {
-		known[w] = true
-	}
-	missing := 0
+	known, missing := setOf(from), 0
 	for _, w := range words {
 		if !known[w] {
 			missing++

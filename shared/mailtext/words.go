@@ -45,7 +45,8 @@ func (t *wording) add(text string) {
 				w, i = emptyWord, end
 			}
 		case i == start:
-			if changesNumber(text, i) {
+			// Struck-out words say something else.
+			if changesNumber(text, i) || strings.HasPrefix(text[i:], "~~") {
 				w = w.with(uint64(text[i]))
 			}
 			i++

@@ -238,7 +238,8 @@ var deleteDraft = toolkit.Tool[draftArgs, done]{
 			return "", err
 		}
 		shown := results.NewContent(draft.Message, results.Minimal)
-		return fmt.Sprintf("Delete this draft for good?\n\n%s%s", envelopeLines(shown), line("Text", shown.Snippet)), nil
+		return "Delete this draft for good?\n\n" + envelopeLines(shown) + line("Text", shown.Snippet) +
+			line("Saved", fmt.Sprintf("%s, %d bytes", shown.Timestamp, draft.Message.SizeEstimate)), nil
 	},
 	Run: func(ctx context.Context, call *toolkit.Call, in draftArgs) (done, error) {
 		return done{}, call.Mailbox.DeleteDraft(ctx, in.DraftID)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (a letterArgs) letter(ctx context.Context, call *toolkit.Call, subject, tex
 		return letter, failure.Invalidf("attachments has %d files; at most %d can be attached at once.", len(a.Attachments), maxFiles)
 	}
 	for i, file := range a.Attachments {
-		source, err := file.source(i, letter.Body.HTML)
+		source, err := file.source(i, &letter.Body)
 		if err != nil {
 			return letter, err
 		}
@@ -82,15 +81,14 @@ func (a letterArgs) letter(ctx context.Context, call *toolkit.Call, subject, tex
 	return letter, nil
 }
 
-func (f fileArgs) source(index int, html string) (source mailbox.FileSource, err error) {
+func (f fileArgs) source(index int, body *compose.Body) (source mailbox.FileSource, err error) {
 	argument := fmt.Sprintf("attachments[%d]", index)
 	if err := compose.CheckHeaderText(argument+".filename", f.Filename); err != nil {
 		return source, err
 	}
 	source.Name, source.Inline = f.Filename, f.Inline
-	if byIndex := fmt.Sprintf("att%d", index); compose.Shows(html, f.Filename) {
-		source.ContentID = url.PathEscape(f.Filename)
-	} else if f.Inline || compose.Shows(html, byIndex) {
+	*body, source.ContentID = body.Naming(f.Filename)
+	if byIndex := fmt.Sprintf("att%d", index); source.ContentID == "" && (f.Inline || compose.Shows(body.HTML, byIndex)) {
 		source.ContentID = byIndex
 	}
 	if f.MIMEType != "" || f.Content != "" {

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 	"github.com/gmail-mcp/gmail-mcp/shared/results"
@@ -89,7 +90,7 @@ var reply = toolkit.Tool[replyInput, delivery]{
 		if err != nil {
 			return delivery{}, err
 		}
-		if letter.Body.HTML == "" {
+		if strings.TrimSpace(in.Body+in.HTMLBody+in.MarkdownBody) == "" {
 			return delivery{}, failure.Invalidf("A reply needs body, htmlBody or markdownBody.")
 		}
 		letter.ReplyTo, letter.ReplyAll, letter.Signature = in.MessageID, in.ReplyAll, in.IncludeSignature
