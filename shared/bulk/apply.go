@@ -71,9 +71,9 @@ func (p Plan) survey(ctx context.Context, box *mailbox.Mailbox) (survey, error) 
 	return s, nil
 }
 
-// departed lists, in order, the messages that no longer match and had a change of the plan's kind.
-func (p Plan) departed(s survey) (ids []string) {
-	seen, removals := setOf(s.matching), p.Change.Removals()
+// changed lists, in order, the messages that have had a change of the plan's kind since the preview.
+func (p Plan) changed(s survey) (ids []string) {
+	seen, removals := set{}, p.Change.Removals()
 	for _, event := range s.history.Events {
 		if _, isKind := made(p.Change, removals, event); isKind && !seen[event.Message.Id] {
 			seen[event.Message.Id], ids = true, append(ids, event.Message.Id)
@@ -89,20 +89,25 @@ func Apply(ctx context.Context, box *mailbox.Mailbox, plan Plan) (Outcome, Journ
 	if err != nil {
 		return Outcome{}, Journal{}, err
 	}
-	all, ok := plan.previewed(s.matching, plan.departed(s))
+	changed, stillMatching := plan.changed(s), setOf(s.matching)
+	all, ok := plan.previewed(s.matching, slices.DeleteFunc(slices.Clone(changed), func(id string) bool { return stillMatching[id] }))
 	if !ok {
 		return Outcome{}, Journal{}, errStale
 	}
 
 	// Every attempt works through the same batches in the same order. So changes in the leading
-	// batches with nothing pending were an earlier attempt's, and any further on were someone else's.
+	// finished batches were an earlier attempt's, and any further on were someone else's.
 	slices.Sort(all)
-	stillMatching, doneBefore := setOf(s.matching), set{}
+	changedOnce, doneBefore, takenBack := setOf(changed), set{}, 0
 	var work []batch
 	for ids := range slices.Chunk(all, mailbox.BatchSize) {
 		pending := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !s.pending[id] })
-		if len(work) == 0 && len(pending) == 0 {
+		// The person may have taken back some of a finished batch. After an undo, all of it is to be done again.
+		isFinished := len(pending) == 0 || (!slices.ContainsFunc(pending, func(id string) bool { return !changedOnce[id] }) &&
+			slices.ContainsFunc(ids, func(id string) bool { return changedOnce[id] && !s.pending[id] }))
+		if len(work) == 0 && isFinished {
 			doneBefore.add(ids)
+			takenBack += len(pending)
 		} else if slices.ContainsFunc(ids, func(id string) bool { return !stillMatching[id] }) {
 			return Outcome{}, Journal{}, errStale
 		} else if len(pending) > 0 {
@@ -121,7 +126,7 @@ func Apply(ctx context.Context, box *mailbox.Mailbox, plan Plan) (Outcome, Journ
 	} else {
 		journal.record(done.events, done.sent)
 	}
-	done.Changed += earlier
+	done.Changed += earlier - takenBack
 	return done.Outcome, journal, nil
 }
 

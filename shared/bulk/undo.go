@@ -50,7 +50,7 @@ func (j *Journal) record(events []mailbox.Event, ours set) int {
 }
 
 // Undo gives each message the labels back that the update changed. A label that
-// has changed again since is left alone, so a repeat changes nothing more.
+// has changed since, and not back, is left alone, so a repeat changes nothing more.
 func Undo(ctx context.Context, box *mailbox.Mailbox, journal Journal) (Outcome, error) {
 	if len(journal.Spans) == 0 {
 		return Outcome{}, nil
@@ -100,24 +100,39 @@ func existingLabels(ctx context.Context, box *mailbox.Mailbox) (ids []string, er
 
 // reversals returns, for each message, the change that takes the update back.
 func (j Journal) reversals(events []mailbox.Event) map[string]mailbox.Change {
-	reversals, removals := map[string]mailbox.Change{}, j.Change.Removals()
+	reversals, since, removals := map[string]mailbox.Change{}, map[string]mailbox.Change{}, j.Change.Removals()
 	inOpenSpan := set{}
 	for _, event := range events {
 		id := event.Message.Id
-		reversal := reversals[id]
 		if part, isKind := made(j.Change, removals, event); isKind && j.covers(event, inOpenSpan) {
-			reversal.Add, reversal.Remove = append(reversal.Add, part.Remove...), append(reversal.Remove, part.Add...)
-		} else {
-			// Putting INBOX back must not pull a message out of the trash that it went to later.
-			settled := slices.Concat(event.Change.Add, event.Change.Removals())
-			isSettled := func(label string) bool { return event.Kind == mailbox.Deleted || slices.Contains(settled, label) }
-			reversal.Add, reversal.Remove = slices.DeleteFunc(reversal.Add, isSettled), slices.DeleteFunc(reversal.Remove, isSettled)
-		}
-		if reversals[id] = reversal; len(reversal.Add)+len(reversal.Remove) == 0 {
+			since[id] = then(since[id], mailbox.Change{Add: mailbox.Among(part.Add, since[id].Remove), Remove: mailbox.Among(part.Remove, since[id].Add)})
+			reversals[id] = mailbox.Change{Add: union(reversals[id].Add, part.Remove), Remove: union(reversals[id].Remove, part.Add)}
+		} else if event.Kind == mailbox.Deleted {
 			delete(reversals, id)
+		} else if _, isOurs := reversals[id]; isOurs {
+			since[id] = then(since[id], event.Change)
 		}
 	}
+	for id, reversal := range reversals {
+		// Putting INBOX back must not pull a message out of the trash that it went to later.
+		settled := slices.Concat(since[id].Add, since[id].Removals())
+		reversals[id] = mailbox.Change{Add: without(reversal.Add, settled), Remove: without(reversal.Remove, settled)}
+	}
 	return reversals
+}
+
+// then is the net effect of two changes that each really happened.
+func then(first, second mailbox.Change) mailbox.Change {
+	return mailbox.Change{
+		Add:    union(without(first.Add, second.Remove), without(second.Add, first.Remove)),
+		Remove: union(without(first.Remove, second.Add), without(second.Remove, first.Add)),
+	}
+}
+
+func union(a, b []string) []string { return append(without(a, b), b...) }
+
+func without(labels, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(unwanted, label) })
 }
 
 // covers reports whether an event lies in a span. inOpenSpan counts the messages of a span with no known end.

@@ -85,6 +85,8 @@ func classify(response *http.Response, body []byte) (*failure.Error, retryable) 
 		return failure.New(failure.Unavailable, "Gmail refused: %s. This is often passing; try again.", said), retryReads
 	case strings.HasPrefix(e.Message, "Invalid id value"):
 		return failure.New(failure.Invalid, "That is not a Gmail ID. Use one from a search or list, unchanged."), retryNone
+	case strings.HasPrefix(e.Message, "Invalid pageToken"):
+		return failure.New(failure.Invalid, "Gmail does not know that pageToken. Use nextPageToken unchanged and with the same query, or start again without one."), retryNone
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError:
 		return failure.New(failure.Invalid, "Gmail refused: %s.", said), retryNone
 	case status >= http.StatusInternalServerError:

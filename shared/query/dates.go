@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,16 +23,23 @@ var dateOperators = map[string]func(time.Time) string{"after": After, "newer": A
 // PinDates turns a query's dates into epoch seconds in now's time zone. Left
 // alone, Gmail would read them in Pacific time.
 func PinDates(query string, now time.Time) (string, error) {
+	// East Asian keyboards and pasted text bring other spaces, which would hide an operator.
+	if strings.Contains(query, ":") {
+		query = strings.NewReplacer("\u3000", " ", "\u00A0", " ").Replace(query)
+	}
 	return rewrite(query, func(t *term) (string, error) {
-		condition, isDate := dateOperators[t.operator]
-		if !isDate {
+		operator, isAge := strings.CutSuffix(t.operator, "_than")
+		condition := dateOperators[operator]
+		if condition == nil {
 			return "", nil
+		} else if isAge {
+			return respellAge(t)
 		}
 		at, err := ParseTime(t.value, now)
-		// A date in words often comes without its quotes: after:5 Nov 2026.
-		for end, more := t.end, 0; err != nil && more < 2 && end < len(query) && query[end] == ' '; more++ {
+		// A date in words, or with a time, often comes without its quotes: after:5 Nov 2026 14:00.
+		for first, end, more := t.end, t.end, 0; more < 3 && end < len(query) && query[end] == ' '; more++ {
 			end = wordEnd(query, end+1)
-			if longer, failed := ParseTime(t.value+query[t.end:end], now); failed == nil {
+			if longer, failed := ParseTime(t.value+query[first:end], now); failed == nil && strings.ContainsAny(query[end-1:end], "0123456789Zz'") {
 				at, err, t.end = longer, nil, end
 			}
 		}
@@ -45,12 +53,29 @@ func PinDates(query string, now time.Time) (string, error) {
 	})
 }
 
+// respellAge writes an age in the units that Gmail has; with any other it would find nothing.
+func respellAge(t *term) (string, error) {
+	unit := strings.TrimLeft(t.value, "0123456789")
+	count, err := strconv.Atoi(strings.TrimSuffix(t.value, unit))
+	unit = strings.ToLower(strings.TrimSpace(unit))
+	for _, name := range []string{"hours", "days", "weeks", "months", "years"} {
+		if err != nil || unit == "" || !strings.HasPrefix(name, unit) {
+			continue
+		}
+		if name == "weeks" {
+			count, name = count*7, "days"
+		}
+		return fmt.Sprintf("%s:%d%c", t.operator, count, name[0]), nil
+	}
+	return "", failure.Invalidf("In the query, %s: %q is not an age such as 12h, 7d, 3m or 1y. For a date, use after: or before:.", t.operator, failure.Clip(t.value))
+}
+
 // PinAges turns older_than and newer_than into fixed times, so that a query means the same later.
 func PinAges(query string, now time.Time) string {
 	pinned, _ := rewrite(query, func(t *term) (string, error) {
 		operator, isAge := strings.CutSuffix(t.operator, "_than")
 		condition := dateOperators[operator]
-		if at, ok := ago(t.value, now); isAge && ok && condition != nil {
+		if at, ok := ago(t.value, now); isAge && !t.grouped && ok && condition != nil {
 			return condition(at), nil
 		}
 		return "", nil
@@ -75,21 +100,33 @@ func ago(age string, now time.Time) (time.Time, bool) {
 
 func isEpoch(text string) bool {
 	_, err := strconv.ParseUint(text, 10, 63)
-	return err == nil && (len(text) > len("20060102") || text == "0")
+	return err == nil && ((len(text) > len("20060102") && len(text) != len("20060102150405")) || text == "0")
 }
 
 var (
-	timeLayouts = []string{
-		time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05", "2006-01-02 15:04",
-	}
+	clockLayouts = []string{"15:04", "15:04:05", "15:04Z07:00", "15:04:05Z07:00", "15:04Z0700", "15:04:05Z0700"}
 	// dayLayouts are matched after every separator has become a space.
-	dayLayouts = []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2"}
+	dayLayouts = []string{"2006 1 2", "20060102", "20060102150405", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2"}
 )
 
 // ParseTime reads the usual spellings of a date or time. One with no offset is
 // in now's zone, and a date is its midnight.
 func ParseTime(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
+	text = strings.Trim(text, " \t\r\n'")
+	if i := strings.LastIndexAny(text, " Tt"); i > 0 {
+		if clock, ok := parseAny(clockLayouts, strings.ToUpper(text[i+1:]), time.UTC); ok {
+			day, err := parseDay(text[:i], now)
+			zone := now.Location()
+			if _, offset := clock.Zone(); strings.ContainsAny(text[i+1:], "Zz+-") {
+				zone = time.FixedZone("", offset)
+			}
+			return time.Date(day.Year(), day.Month(), day.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, zone), err
+		}
+	}
+	return parseDay(text, now)
+}
+
+func parseDay(text string, now time.Time) (time.Time, error) {
 	zone := now.Location()
 	if days, ok := map[string]int{"yesterday": -1, "today": 0, "tomorrow": 1}[strings.ToLower(text)]; ok {
 		return time.Date(now.Year(), now.Month(), now.Day()+days, 0, 0, 0, 0, zone), nil
@@ -101,12 +138,13 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		}
 		return time.Unix(number, 0), nil
 	}
-	if at, ok := parseAny(timeLayouts, strings.ToUpper(text), zone); ok {
-		return at, nil
+	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("/-.,年月日", r) })
+	for i, field := range fields {
+		if ending := strings.TrimLeft(field, "0123456789"); slices.Contains([]string{"st", "nd", "rd", "th"}, ending) {
+			fields[i] = strings.TrimSuffix(field, ending)
+		}
 	}
-	words := strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("/-.,年月日", r)
-	}), " ")
+	words := strings.Join(fields, " ")
 	if at, ok := parseAny(dayLayouts, words, zone); ok {
 		return at, nil
 	}

@@ -13,25 +13,37 @@ type term struct {
 	operator   string // in lower case
 	value      string // without quotes
 	negated    bool
-	start, end int // from the operator to the end of the value
+	grouped    bool // the operator stands before the group that holds the value: in:(spam OR trash)
+	start, end int  // from the operator, unless grouped, to the end of the value
 }
 
 // terms finds the operators of a query. Text in quotes is not searched for them.
 func terms(query string) []term {
 	var found []term
-	negatedGroups := []bool{false}
+	groups := []term{{}}
 	for i := 0; i < len(query); {
-		negated := negatedGroups[len(negatedGroups)-1] != (i > 0 && query[i-1] == '-')
+		group := groups[len(groups)-1]
+		group.negated = group.negated != (i > 0 && query[i-1] == '-')
 		switch query[i] {
 		case '(', '{':
-			negatedGroups = append(negatedGroups, negated)
+			groups = append(groups, group)
 		case ')', '}':
-			negatedGroups = negatedGroups[:max(1, len(negatedGroups)-1)]
+			groups = groups[:max(1, len(groups)-1)]
 		case ' ', '\t', '\r', '\n', '-':
 		default:
 			end := wordEnd(query, i)
-			if operator, value, ok := strings.Cut(query[i:end], ":"); ok && !strings.Contains(operator, `"`) {
-				found = append(found, term{strings.ToLower(operator), strings.Trim(value, `"`), negated, i, end})
+			word := query[i:end]
+			operator, value, isTerm := strings.Cut(word, ":")
+			isTerm = isTerm && !strings.Contains(operator, `"`)
+			switch {
+			case word == "OR" || word == "AND":
+			case group.operator != "":
+				found = append(found, term{group.operator, strings.Trim(word, `"`), group.negated, true, i, end})
+			case isTerm && value == "" && end < len(query) && (query[end] == '(' || query[end] == '{'):
+				groups = append(groups, term{operator: strings.ToLower(operator), negated: group.negated})
+				end++
+			case isTerm:
+				found = append(found, term{strings.ToLower(operator), strings.Trim(value, `"`), group.negated, false, i, end})
 			}
 			i = end
 			continue
@@ -66,6 +78,9 @@ func rewrite(query string, replace func(*term) (string, error)) (string, error) 
 			return "", err
 		}
 		if replacement != "" {
+			if t.grouped {
+				_, replacement, _ = strings.Cut(replacement, ":")
+			}
 			out.WriteString(query[done:t.start] + replacement)
 			done = t.end
 		}

@@ -71,6 +71,14 @@ func (c *Content) dropHTML() {
 	}
 }
 
+// makeRoom keeps a mail to hundreds of people from pushing the other rows off a page.
+func (c *Content) makeRoom(b budget.Budget) {
+	const manyRecipients = 50
+	if len(c.ToRecipients)+len(c.CcRecipients)+len(c.BccRecipients) > manyRecipients && budget.Size(c) > int(b)/4 {
+		c.shortenHeaders()
+	}
+}
+
 // shortenHeaders keeps a message with hundreds of recipients or files from
 // blocking the list or thread that it is in.
 func (c *Content) shortenHeaders() {

@@ -26,7 +26,12 @@ type ThreadList struct {
 
 // Fit gives up each thread's older messages before it gives up threads, whose quota is already spent.
 func (l *ThreadList) Fit(b budget.Budget) error {
-	skipShown(&l.Threads, l.Cursor)
+	SkipShown(&l.Threads, &l.Cursor)
+	for _, thread := range l.Threads {
+		for i := range thread.Messages {
+			thread.Messages[i].makeRoom(b)
+		}
+	}
 	for count := MessagesPerRow - 1; count > 0 && !b.Fits(l); count-- {
 		for i := range l.Threads {
 			l.Threads[i].KeepNewest(count)
@@ -48,6 +53,9 @@ type MessageList struct {
 
 // Fit cuts the page to its budget.
 func (l *MessageList) Fit(b budget.Budget) error {
+	for i := range l.Messages {
+		l.Messages[i].makeRoom(b)
+	}
 	FitRows(l, &l.Messages, &l.Paged, b)
 	if len(l.Messages) == 1 {
 		return l.Messages[0].Fit(l, 0, "get_message", b)
@@ -64,7 +72,7 @@ type DraftList struct {
 
 // Fit gives up HTML first, then drafts, and last the end of a single body.
 func (l *DraftList) Fit(b budget.Budget) error {
-	skipShown(&l.Drafts, l.Cursor)
+	SkipShown(&l.Drafts, &l.Cursor)
 	if !b.Fits(l) {
 		newestFirst := make([]*Content, len(l.Drafts))
 		for i := range l.Drafts {

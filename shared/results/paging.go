@@ -2,58 +2,83 @@ package results
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/budget"
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 )
 
-// cutPrefix starts the token of a page that was cut short: cut~SIZE~LAST_ID~UPSTREAM_TOKEN.
+// cutPrefix starts the token of a page that was cut short: cut~SIZE~SHOWN~SUM~UPSTREAM_TOKEN.
 // Any other token is the upstream's own.
 const cutPrefix = "cut~"
 
+// MaxPageSize is the most rows that a caller can ask for.
+const MaxPageSize = 50
+
 // Cursor is a place in a listing. When the budget cuts a page, the upstream's
 // next token would skip the rest of it, so the cursor lists the same page again
-// and goes on after the last row shown. If that row has gone, the page starts
-// over: a row may come twice, but none is lost.
+// and leaves out the run of rows that were shown. If they no longer stand
+// together, the page starts over: a row may come twice, but none is lost.
 type Cursor struct {
 	Token string // the upstream's
 	Size  int    // how many rows to ask the upstream for
 
-	after string
-	limit int // how many rows the caller wants
+	shown  int
+	sum    uint64   // of the hashes of the IDs shown
+	limit  int      // how many rows the caller wants
+	listed []string // the whole page, once Rest has seen it
 }
 
 // ParseCursor reads a page token for a page of the given size.
 func ParseCursor(pageToken string, size int) (Cursor, error) {
 	pageToken = strings.TrimSpace(pageToken)
-	rest, isCut := strings.CutPrefix(pageToken, cutPrefix)
-	if !isCut {
-		return Cursor{Token: pageToken, Size: size, limit: size}, nil
+	c := Cursor{Token: pageToken, Size: size, limit: size}
+	if !strings.HasPrefix(pageToken, cutPrefix) {
+		return c, nil
 	}
-	if parts := strings.SplitN(rest, "~", 3); len(parts) == 3 {
-		listed, badSize := strconv.Atoi(parts[0])
-		after, badID := url.QueryUnescape(parts[1])
-		if badSize == nil && badID == nil && listed > 0 {
-			// A token cannot ask for more than a page of this tool, or of the largest size, costs.
-			return Cursor{Token: parts[2], Size: min(listed, max(size, MaxPageSize)), after: after, limit: size}, nil
-		}
+	parts := strings.SplitN(pageToken, "~", 5)
+	if _, err := fmt.Sscanf(pageToken, cutPrefix+"%d~%d~%x~", &c.Size, &c.shown, &c.sum); err != nil || len(parts) < 5 || c.Size < 1 || c.shown < 1 {
+		return Cursor{}, failure.Invalidf("pageToken %q is damaged. Use nextPageToken unchanged, or start again without one.", failure.Clip(pageToken))
 	}
-	return Cursor{}, failure.Invalidf("pageToken %q is damaged. Use nextPageToken unchanged, or start again without one.", failure.Clip(pageToken))
+	// A token cannot ask for more than a page of this tool, or of the largest size, costs.
+	c.Token, c.Size = parts[4], min(c.Size, max(size, MaxPageSize))
+	return c, nil
 }
 
-// MaxPageSize is the most rows that a caller can ask for.
-const MaxPageSize = 50
+// Rest drops from a page's IDs those that earlier results have shown.
+func (c *Cursor) Rest(ids []string) []string {
+	c.listed = append([]string{}, ids...)
+	if c.shown == 0 {
+		return ids
+	}
+	var sum uint64
+	for i, id := range ids {
+		if sum += hashID(id); i >= c.shown {
+			sum -= hashID(ids[i-c.shown])
+		}
+		if sum == c.sum && i+1 >= c.shown {
+			return slices.Concat(ids[:i+1-c.shown], ids[i+1:])
+		}
+	}
+	return ids
+}
 
-// Rest drops the IDs that earlier results have shown.
-func (c Cursor) Rest(ids []string) []string { return ids[slices.Index(ids, c.after)+1:] }
+func (c *Cursor) resumeAfter(id string) string {
+	shown, sum := c.listed[:slices.Index(c.listed, id)+1], uint64(0)
+	for _, id := range shown {
+		sum += hashID(id)
+	}
+	return fmt.Sprintf("%s%d~%d~%x~%s", cutPrefix, c.Size, len(shown), sum, c.Token)
+}
 
-func (c Cursor) resumeAfter(id string) string {
-	return fmt.Sprintf("%s%d~%s~%s", cutPrefix, c.Size, strings.ReplaceAll(url.QueryEscape(id), "~", "%7E"), c.Token)
+// hashID has 40 bits, which keeps the token short.
+func hashID(id string) uint64 {
+	sum := sha256.Sum256([]byte(id))
+	return binary.BigEndian.Uint64(sum[:]) >> 24
 }
 
 // Row is an item of a list.
@@ -82,7 +107,7 @@ func (p *Paged) AddNote(sentence string) { addNote(&p.Note, sentence) }
 // FitRows keeps as many rows as fit in result, which holds both rows and page.
 // It always keeps the first, which the caller may have to cut further.
 func FitRows[R Row](result any, rows *[]R, page *Paged, b budget.Budget) {
-	skipShown(rows, page.Cursor)
+	SkipShown(rows, &page.Cursor)
 	all, upstreamNext := *rows, page.NextPageToken
 	show := func(count int) any {
 		*rows, page.NextPageToken = all[:count], upstreamNext
@@ -96,8 +121,18 @@ func FitRows[R Row](result any, rows *[]R, page *Paged, b budget.Budget) {
 	}
 }
 
-func skipShown[R Row](rows *[]R, cursor Cursor) {
-	if cursor.after != "" {
-		*rows = (*rows)[slices.IndexFunc(*rows, func(row R) bool { return row.RowID() == cursor.after })+1:]
+// SkipShown applies the cursor to rows whose IDs were not known before they were fetched.
+func SkipShown[R Row](rows *[]R, cursor *Cursor) {
+	if cursor.listed != nil {
+		return
 	}
+	ids := make([]string, len(*rows))
+	for i, row := range *rows {
+		ids[i] = row.RowID()
+	}
+	unseen := map[string]bool{}
+	for _, id := range cursor.Rest(ids) {
+		unseen[id] = true
+	}
+	*rows = slices.DeleteFunc(*rows, func(row R) bool { return !unseen[row.RowID()] })
 }

@@ -76,7 +76,7 @@ func (t *Thread) KeepNewest(count int) {
 
 // Fit turns a whole thread into the page that pageToken asks for: the newest messages that fit.
 func (t *WholeThread) Fit(format Format, pageToken string, b budget.Budget) error {
-	if pageToken != "" {
+	if pageToken = strings.TrimSpace(pageToken); pageToken != "" {
 		count, err := strconv.Atoi(strings.TrimPrefix(pageToken, olderPrefix))
 		if err != nil || count < 1 || !strings.HasPrefix(pageToken, olderPrefix) {
 			return failure.Invalidf("pageToken %q is not a thread's. Use the nextPageToken of get_thread, or none.", failure.Clip(pageToken))

@@ -150,8 +150,14 @@ func (d decoder) unknown(s *Shape, path, name string) error {
 	if len(known) == 0 {
 		return failure.Invalidf("Unknown argument %q: this tool takes none.", failure.Clip(name))
 	}
-	return failure.Invalidf("Unknown argument %q. Did you mean %q? Known: %s.",
-		path+failure.Clip(name), path+failure.Nearest(plainName(name), known, 1)[0], strings.Join(known, ", "))
+	meant := failure.Nearest(plainName(name), known, 1)[0]
+	// Models bring these names from Gmail's REST API and from other servers.
+	if usual := map[string]string{
+		"maxresults": "pageSize", "limit": "pageSize", "count": "pageSize", "q": "query", "body": "forwardText", "name": "displayName", "format": "messageFormat",
+	}[strings.ToLower(plainName(name))]; slices.Contains(known, usual) {
+		meant = usual
+	}
+	return failure.Invalidf("Unknown argument %q. Did you mean %q? Known: %s.", path+failure.Clip(name), path+meant, strings.Join(known, ", "))
 }
 
 // plainName makes snake_case and kebab-case names comparable with camelCase ones.

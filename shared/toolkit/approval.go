@@ -1,7 +1,9 @@
 package toolkit
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"time"
 
@@ -61,7 +63,11 @@ func (c *Call) Answer(ctx context.Context, state any) (approved bool, err error)
 	}
 	err = c.dispatcher.Sealer.Open(ctx, purpose, c.request.Params.RequestState, state)
 	if seal.Refused(err) {
-		return false, failure.New(failure.Denied, "The approval is not valid for this call (%v). Call the tool afresh to ask again.", err)
+		again := "Call the tool afresh to ask again."
+		if c.tool.Effect == Sends {
+			again = "If the mail still waits as a draft, list_drafts finds it, and send_message with its draftId asks again."
+		}
+		return false, failure.New(failure.Denied, "The approval is not valid for this call (%v). %s", err, again)
 	}
 	answer, _ := c.request.Params.InputResponses[approvalKey].(*mcp.ElicitResult)
 	return err == nil && answer != nil && answer.Action == "accept", err
@@ -83,21 +89,27 @@ func (c *Call) approvalPurpose(ctx context.Context) (seal.Purpose, error) {
 	return seal.For("approval", account, c.caller.ClientID, c.tool.Name, string(canonical)), err
 }
 
-// approve returns nil only once the person has agreed to this very call.
+// approve returns nil only once the person has agreed to this very call, and to what it would do now.
 func (c *Call) approve(ctx context.Context, question func() (string, error)) error {
+	var agreed []byte
 	if c.Answered() {
-		approved, err := c.Answer(ctx, &struct{}{})
-		if err == nil && !approved {
+		if approved, err := c.Answer(ctx, &agreed); err != nil {
+			return err
+		} else if !approved {
 			return failure.New(failure.Denied, "The person did not approve. Do not try again unless they ask.")
 		}
-		return err
-	}
-	if !c.CanAsk() {
+	} else if !c.CanAsk() {
 		return failure.New(failure.Denied, "%s needs the person's approval, and this client cannot ask for it. They can do it in Gmail.", c.tool.Name)
 	}
 	text, err := question()
 	if err != nil {
 		return err
 	}
-	return c.Ask(ctx, text, struct{}{})
+	switch digest := sha256.Sum256([]byte(text)); {
+	case !c.Answered():
+		return c.Ask(ctx, text, digest[:])
+	case !bytes.Equal(agreed, digest[:]):
+		return failure.New(failure.Denied, "What the person approved has changed since. Call the tool afresh to ask again.")
+	}
+	return nil
 }

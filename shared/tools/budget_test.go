@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -140,6 +141,25 @@ func TestCutPageLosesNoRowWhenShownOnesLeave(t *testing.T) {
 		}
 	}
 	equal(t, "rows", seen, len(mails))
+}
+
+func TestCutPageLosesNoRowWhenRowsMove(t *testing.T) {
+	for name, move := range map[string]func(bed *testbed.Bed, mails []*emulator.Message, late *emulator.Message){
+		"a shown one down": func(bed *testbed.Bed, _ []*emulator.Message, late *emulator.Message) { bed.Box.Delete(late.ID) },
+		"an unseen one up": func(bed *testbed.Bed, mails []*emulator.Message, _ *emulator.Message) {
+			bed.Box.Deliver(emulator.Mail{Parent: mails[1]})
+		},
+	} {
+		bed := testbed.New(t)
+		mails := deliverMany(bed, 10, emulator.Mail{})
+		late := bed.Box.Deliver(emulator.Mail{Parent: mails[0], Date: bed.Google.Now().Add(-time.Hour)})
+		first := bed.OK("search_threads", args{"maxBytes": 700})
+		equal(t, "the first page", first.Texts("threads", "id"), []string{late.ThreadID})
+		move(bed, mails, late)
+		second := bed.OK("search_threads", args{"pageToken": first.Text("nextPageToken")})
+		equal(t, name, len(second.List("threads")), 9)
+		lacks(t, second.Source, `"id":"`+late.ThreadID+`","messageCount"`)
+	}
 }
 
 func TestHTMLGoesBeforeTextAndOlderBeforeNewer(t *testing.T) {

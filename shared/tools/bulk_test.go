@@ -166,6 +166,29 @@ func TestFaultsPartWay(t *testing.T) {
 	}
 }
 
+func TestRepeatKeepsWhatThePersonTookBack(t *testing.T) {
+	bed := testbed.New(t)
+	mails := deliverMany(bed, 5, emulator.Mail{})
+	before, token := state(bed.Box), previewed(bed, args{"query": "subject:Mail", "removeLabelIds": "UNREAD"})
+	bed.OK("apply_bulk_update", token)
+	bed.Box.Relabel(mails[2].ID, []string{"UNREAD"}, nil)
+	again := bed.OK("apply_bulk_update", token)
+	equal(t, "changed, unread", []any{again.Int("changed"), ids(bed.Box.Search("is:unread"))}, []any{4, []string{mails[2].ID}})
+	undo(bed, again)
+	equal(t, "after the undo", state(bed.Box), before)
+}
+
+func TestUpdatesUndoInReverseOrder(t *testing.T) {
+	bed := testbed.New(t)
+	deliverMany(bed, 3, emulator.Mail{})
+	before := state(bed.Box)
+	first := bed.OK("apply_bulk_update", previewed(bed, archive))
+	second := bed.OK("apply_bulk_update", previewed(bed, args{"query": "subject:Mail", "addLabelIds": "TRASH"}))
+	undo(bed, second)
+	undo(bed, first)
+	equal(t, "after both", state(bed.Box), before)
+}
+
 func TestUnreadableHistoryStillGivesAnUndo(t *testing.T) {
 	bed := testbed.New(t)
 	deliverMany(bed, 30, emulator.Mail{})

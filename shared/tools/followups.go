@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/api/gmail/v1"
@@ -92,26 +93,26 @@ func runListUnanswered(ctx context.Context, call *toolkit.Call, in listUnanswere
 		return out, err
 	}
 
+	out.Cursor, out.NextPageToken = cursor, page.Next
 	links := call.Mailbox.AddressSoon(ctx)
-	rows, err := mailbox.FetchListed(ctx, cursor.Rest(page.IDs), func(ctx context.Context, id string) (results.Thread, error) {
+	rows, err := mailbox.FetchListed(ctx, out.Cursor.Rest(page.IDs), func(ctx context.Context, id string) (results.Thread, error) {
 		thread, err := call.Mailbox.Thread(ctx, id, mailbox.WithOrigin)
 		if err != nil {
 			return results.Thread{}, err
 		}
-		last, waitingOn := lastRealMessage(thread, aliases)
+		last, waitingOn := lastRealMessage(thread, aliases, in.WaitingOn)
 		if waitingOn != in.WaitingOn || last.InternalDate < from.UnixMilli() || last.InternalDate > until.UnixMilli() ||
 			!mailbox.InFolders(last, search.Folders()) {
 			return results.Thread{}, nil
 		}
 		return results.NewThreadRow(thread, []*gmail.Message{last}, results.Minimal, links), nil
 	})
-	out.Cursor, out.NextPageToken = cursor, page.Next
 	out.Threads = slices.DeleteFunc(results.Collect(rows, &out.Paged, results.FailedThread), func(t results.Thread) bool { return t.ID == "" })
 	return out, err
 }
 
 // lastRealMessage returns the newest message that a person wrote, and who owes it a reply, if anyone.
-func lastRealMessage(thread *gmail.Thread, aliases mailbox.Aliases) (*gmail.Message, party) {
+func lastRealMessage(thread *gmail.Thread, aliases mailbox.Aliases, sought party) (*gmail.Message, party) {
 	for _, message := range slices.Backward(thread.Messages) {
 		switch mailbox.OriginOf(message, aliases) {
 		case mailbox.FromPerson:
@@ -119,7 +120,11 @@ func lastRealMessage(thread *gmail.Thread, aliases mailbox.Aliases) (*gmail.Mess
 		case mailbox.FromList:
 			return message, "" // it answers the owner's question, but asks nothing of them in person
 		case mailbox.FromOwner:
-			shown := results.NewContent(message, results.MetadataOnly)
+			shown := results.NewContent(message, results.Minimal)
+			// Passing a question on asks something of a third person, but does not answer it.
+			if prefix, _, _ := strings.Cut(strings.ToLower(shown.Subject), ":"); sought == me && (prefix == "fwd" || prefix == "fw") {
+				continue
+			}
 			if slices.ContainsFunc(shown.Recipients(), func(address string) bool { return aliases.Receiving(address) == nil }) {
 				return message, them
 			}

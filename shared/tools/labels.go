@@ -129,14 +129,14 @@ var listLabels = toolkit.Tool[listLabelsInput, labelList]{
 
 // addCounts fetches the counts of the labels on this page: Gmail gives them one label at a time.
 func addCounts(ctx context.Context, call *toolkit.Call, out *labelList) error {
+	results.SkipShown(&out.Labels, &out.Cursor)
 	var ids []string
-	for _, l := range out.Labels {
+	for _, l := range out.Labels[:min(len(out.Labels), out.Cursor.Size)] {
 		ids = append(ids, l.LabelID)
 	}
-	rest := out.Cursor.Rest(ids)
-	rows, err := mailbox.FetchRows(ctx, rest[:min(len(rest), out.Cursor.Size)], call.Mailbox.CountedLabel)
+	rows, err := mailbox.FetchRows(ctx, ids, call.Mailbox.CountedLabel)
 	for i, row := range rows {
-		if l := &out.Labels[len(ids)-len(rest)+i]; row.Failed == nil {
+		if l := &out.Labels[i]; row.Failed == nil {
 			*l = newLabel(row.Value)
 		} else {
 			l.Error = "Counts not read."

@@ -119,6 +119,12 @@ func TestVacation(t *testing.T) {
 	bed.OK("set_vacation", args{"enabled": false})
 	equal(t, "off, with the rest kept", bed.OK("get_vacation", nil).Source, `{"enabled":false,"body":"Away","endTime":"2099-07-31T22:00:00Z","contactsOnly":true}`)
 
+	contains(t, bed.OK("set_vacation", args{"enabled": true}).Source, "2099")
+	lacks(t, bed.OK("set_vacation", args{"enabled": true, "startTime": "now", "endTime": "Never"}).Source, "Time")
+	bed.Fails("set_vacation", args{"enabled": true, "endTime": "2020-01-01"}, "has passed")
+	bed.OK("set_vacation", args{"enabled": false, "startTime": "2099-07-01"})
+	lacks(t, bed.OK("set_vacation", args{"enabled": true, "body": "Ill today"}).Source, "2099")
+
 	bed.Box.SetVacation(gmail.VacationSettings{ResponseSubject: "Away", EndTime: time.Now().Add(-time.Hour).UnixMilli()})
 	equal(t, "on again after an old holiday", bed.OK("set_vacation", args{"enabled": "true"}).Source, `{"enabled":true,"subject":"Away"}`)
 }

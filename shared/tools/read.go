@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"google.golang.org/api/gmail/v1"
 
@@ -45,7 +46,7 @@ type getMessageInput struct {
 var getMessage = toolkit.Tool[getMessageInput, results.Message]{
 	Name:        "get_message",
 	Title:       "Read a message",
-	Description: "Reads one message whole, quotations included, and lists its attachments. hiddenText means that text hidden from the reader was left out of plaintextBody.",
+	Description: "Reads one message whole, quotations included, and lists its attachments. hiddenText means that the mail hides text from its reader.",
 	Effect:      toolkit.Reads, Hints: readHints, Scopes: headerScopes,
 	Run: func(ctx context.Context, call *toolkit.Call, in getMessageInput) (results.Message, error) {
 		links := results.Links(call.Mailbox.AddressSoon(ctx))
@@ -146,7 +147,7 @@ var batchGetThreads = toolkit.Tool[batchGetThreadsInput, results.ThreadBatch]{
 		}
 		var ids []string
 		for _, id := range in.ThreadIDs {
-			if !slices.Contains(ids, id) {
+			if id = strings.TrimSpace(id); !slices.Contains(ids, id) {
 				ids = append(ids, id)
 			}
 		}

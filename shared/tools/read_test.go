@@ -108,6 +108,34 @@ func TestThreadGivesEachAuthorsWordsOnce(t *testing.T) {
 	contains(t, bed.OK("get_thread", args{"threadId": threadID, "messageFormat": "FULL_CONTENT"}).Text("messages.-1.plaintextBody"), written...)
 }
 
+func TestWhatTheTextPartLostIsKept(t *testing.T) {
+	bed := testbed.New(t)
+	const footer = "You get this message because you have an account with Example Bank, which has its registered office at One High Street in London. Please do not reply."
+	for want, mail := range map[string]emulator.Mail{
+		"https://sign.example/81": {Text: "Sign here. https://berg.example", HTML: `Sign <a href="https://sign.example/81">here</a>. <a href="https://berg.example">https://berg.example</a>`},
+		"moved to Thursday":       {Text: "Your client cannot display HTML.\n" + footer, HTML: "<p>Appointment moved to Thursday<p>" + footer},
+		"552910":                  {Text: "Dear Ada, your code is {{code}}\n" + footer, HTML: "<p>Dear Ada, your code is 552910<p>" + footer},
+		"Dinner on Friday":        {Text: footer, HTML: `<img src="https://example.com/a.png" alt="Dinner on Friday"><p>` + footer},
+		"Seats 2 15.00":           {HTML: `<div style="display:flex"><span>Seats</span><span>2</span><span>15.00</span></div>`},
+		"3 40.00":                 {HTML: `<span style="margin-right:12px">3</span><span>40.00</span>`},
+		"[picture]":               {HTML: `<img src="https://example.com/a.png">`},
+	} {
+		contains(t, readPlain(bed, mail).Text("plaintextBody"), want)
+	}
+}
+
+func TestFoldingKeepsWhatAReplyPointsAt(t *testing.T) {
+	bed := testbed.New(t)
+	const a, b, c = "Option A is the hotel on the lake.", "Option B is the barn outside town.", "Option C is our own office."
+	for want, reply := range map[string]emulator.Mail{
+		"> " + b:        {Text: "Let's take this one.\n\n> " + b},
+		"~~" + a + "~~": {HTML: "Struck what we drop.<blockquote><p><s>" + a + "</s><p>" + b + "<p>" + c},
+	} {
+		reply.Parent = bed.Box.Deliver(emulator.Mail{Subject: "Venue", Text: a + "\n\n" + b + "\n\n" + c})
+		contains(t, bed.OK("get_thread", args{"threadId": bed.Box.Deliver(reply).ThreadID}).Text("messages.1.plaintextBody"), want)
+	}
+}
+
 func TestNewsletterIsCompact(t *testing.T) {
 	mail, visible := sample.NewAuthor(1).Newsletter(12)
 	got := readPlain(testbed.New(t), mail)

@@ -99,6 +99,7 @@ func TestUnanswered(t *testing.T) {
 		"ME plain":         {{bo, 5, ""}},
 		"ME again":         {{bo, 9, ""}, {ada, 8, ""}, {bo, 5, ""}},
 		"ME with a draft":  {{bo, 5, ""}},
+		"ME passed on":     {{bo, 5, ""}, {ada, 1, "Subject: Fwd: ME passed on"}},
 		"ME on holiday":    {{bo, 5, ""}, {ada, 4, "Auto-Submitted: auto-replied"}},
 		"THEM plain":       {{bo, 9, ""}, {ada, 5, ""}},
 		"THEM by alias":    {{bo, 9, ""}, {"sales@example.com", 5, ""}},
@@ -130,7 +131,7 @@ func TestUnanswered(t *testing.T) {
 	waiting := func(given args) []string {
 		return slices.Sorted(slices.Values(bed.OK("list_unanswered", given).Texts("threads", "messages.0.subject")))
 	}
-	equal(t, "on me", waiting(args{"waitingOn": "me"}), []string{"ME again", "ME on holiday", "ME plain", "ME with a draft"})
+	equal(t, "on me", waiting(args{"waitingOn": "me"}), []string{"ME again", "ME on holiday", "ME passed on", "ME plain", "ME with a draft"})
 	equal(t, "on them", waiting(args{"waitingOn": "THEM"}), []string{"THEM by alias", "THEM on holiday", "THEM plain"})
 	equal(t, "other bounds", waiting(args{"waitingOn": "ME", "olderThanDays": 0, "withinDays": 60, "query": "-subject:ME"}), []string{"fresh", "long ago"})
 	bed.Fails("list_unanswered", args{"waitingOn": "ME", "olderThanDays": 45}, "withinDays")

@@ -136,7 +136,7 @@ var searchThreads = toolkit.Tool[searchThreadsInput, results.ThreadList]{
 		}
 
 		folders := in.search().Folders()
-		rows, err := mailbox.FetchListed(ctx, cursor.Rest(page.IDs), func(ctx context.Context, id string) (results.Thread, error) {
+		rows, err := mailbox.FetchListed(ctx, out.Cursor.Rest(page.IDs), func(ctx context.Context, id string) (results.Thread, error) {
 			thread, err := call.Mailbox.Thread(ctx, id, mailbox.Headers)
 			if err != nil {
 				return results.Thread{}, err
@@ -193,7 +193,7 @@ var searchMessages = toolkit.Tool[searchArgs, results.MessageList]{
 			return out, err
 		}
 		out.Paged, out.ResultCountEstimate = in.paged(cursor, page)
-		out.Messages, err = summaries(ctx, call, cursor.Rest(page.IDs), &out.Paged)
+		out.Messages, err = summaries(ctx, call, out.Cursor.Rest(page.IDs), &out.Paged)
 		return out, err
 	},
 	Fit: func(_ searchArgs, out *results.MessageList, b budget.Budget) error { return out.Fit(b) },

@@ -141,6 +141,15 @@ func TestConfirmWithoutApproval(t *testing.T) {
 	equal(t, "drafts and sent", []int{len(bed.Box.Drafts()), len(bed.Box.Sent())}, []int{1, 0})
 }
 
+func TestApprovalDoesNotDeleteARewrittenDraft(t *testing.T) {
+	bed := testbed.New(t, "ACCESS=confirm")
+	target := args{"draftId": createDraft(bed, args{"body": "Scrap"}).DraftID}
+	asked := bed.CallAsking("delete_draft", target, nil)
+	bed.OK("update_draft", args{"draftId": target["draftId"], "body": "An hour's work"})
+	contains(t, bed.CallAsking("delete_draft", target, answer(asked, "accept")).Shown(), "has changed since")
+	equal(t, "drafts", len(bed.Box.Drafts()), 1)
+}
+
 func TestConfirmGuardsTheOtherChanges(t *testing.T) {
 	for tool, shown := range map[string]string{
 		"delete_draft": "Unsent", "delete_label": "Work", "delete_filter": "old@example.org", "create_filter": "new@example.org", "set_vacation": "Away",

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"strings"
 
 	"google.golang.org/api/gmail/v1"
 
@@ -49,6 +50,7 @@ func (s sending) letter(ctx context.Context, letter mailbox.Letter) (delivery, e
 			return delivery{}, err
 		}
 		out, err := s.ask(ctx, draft, mail.shown)
+		out.Note = strings.TrimSpace(out.Note + " " + leftThread(mail.ThreadID, draft.Message.ThreadId))
 		return out, failure.After(err, "Nothing was sent; the mail waits as draft "+draft.Id+".")
 	}
 
@@ -125,7 +127,11 @@ func (s sending) answered(ctx context.Context) (delivery, error) {
 	case draft.Message.Id != state.MessageID:
 		return delivery{}, failure.New(failure.Denied, "Not sent: draft %s changed after the person saw it. send_message with that draftId asks again.", draft.Id)
 	}
-	return s.sendDraft(ctx, draft.Id, shown)
+	out, err := s.sendDraft(ctx, draft.Id, shown)
+	if !failure.Is(err, failure.UnknownOutcome) {
+		err = failure.After(err, "The mail waits as draft "+draft.Id+".")
+	}
+	return out, err
 }
 
 func (s sending) sendDraft(ctx context.Context, id string, shown results.Content) (delivery, error) {

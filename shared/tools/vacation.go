@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"google.golang.org/api/gmail/v1"
@@ -83,35 +84,43 @@ func (in setVacationInput) settings(ctx context.Context, call *toolkit.Call) (*g
 		return nil, err
 	}
 
+	// Dates that are over, or belong to another reply that is off, would keep this one from going out.
+	isAnother := !s.EnableAutoReply && in.Body+in.HTMLBody != ""
+	if in.Enabled && (isAnother || (s.EndTime != 0 && s.EndTime <= max(call.Now.UnixMilli(), start))) {
+		s.StartTime, s.EndTime = 0, 0
+	}
 	s.EnableAutoReply, s.ForceSendFields = in.Enabled, []string{"EnableAutoReply"}
 	s.ResponseSubject = cmp.Or(in.Subject, s.ResponseSubject)
 	if in.Body != "" || in.HTMLBody != "" {
 		s.ResponseBodyPlainText, s.ResponseBodyHtml = in.Body, in.HTMLBody
 	}
-	// The dates of a holiday that is over would keep the reply from ever going out.
-	if in.Enabled && s.EndTime != 0 && s.EndTime <= max(call.Now.UnixMilli(), start) {
-		s.StartTime, s.EndTime = 0, 0
+	if in.StartTime != "" {
+		s.StartTime = start
 	}
-	s.StartTime, s.EndTime = cmp.Or(start, s.StartTime), cmp.Or(end, s.EndTime)
+	if in.EndTime != "" {
+		s.EndTime = end
+	}
 	s.RestrictToContacts, s.RestrictToDomain = *cmp.Or(in.ContactsOnly, &s.RestrictToContacts), *cmp.Or(in.DomainOnly, &s.RestrictToDomain)
 
 	switch {
 	case s.EndTime != 0 && s.EndTime <= s.StartTime:
-		return nil, failure.Invalidf("endTime must come after startTime.")
+		return nil, failure.Invalidf("endTime must come after startTime, which is %s.", newVacation(s).StartTime)
+	case in.Enabled && s.EndTime != 0 && s.EndTime <= call.Now.UnixMilli():
+		return nil, failure.Invalidf("endTime has passed, so the reply would never go out. It is now %s.", call.Now.UTC().Format(time.RFC3339))
 	case in.Enabled && s.ResponseSubject+s.ResponseBodyPlainText+s.ResponseBodyHtml == "":
 		return nil, failure.Invalidf("An automatic reply needs a subject or a body.")
 	}
 	return s, nil
 }
 
-// period returns the given times in Unix milliseconds, and 0 for one not given.
+// period returns the given times in Unix milliseconds, and 0 for no bound.
 func (in setVacationInput) period(now time.Time) (start, end int64, err error) {
 	zone, err := query.Zone(in.TimeZone)
 	if err != nil {
 		return 0, 0, err
 	}
-	parse := func(argument, text string) (int64, error) {
-		if text == "" {
+	parse := func(argument, text, unbounded string) (int64, error) {
+		if text == "" || strings.EqualFold(strings.TrimSpace(text), unbounded) {
 			return 0, nil
 		}
 		at, err := query.ParseTime(text, now.In(zone))
@@ -120,17 +129,17 @@ func (in setVacationInput) period(now time.Time) (start, end int64, err error) {
 		}
 		return at.UnixMilli(), nil
 	}
-	if start, err = parse("startTime", in.StartTime); err != nil {
+	if start, err = parse("startTime", in.StartTime, "now"); err != nil {
 		return 0, 0, err
 	}
-	end, err = parse("endTime", in.EndTime)
+	end, err = parse("endTime", in.EndTime, "never")
 	return start, end, err
 }
 
 var setVacation = toolkit.Tool[setVacationInput, vacation]{
 	Name:        "set_vacation",
 	Title:       "Set the automatic reply",
-	Description: "Turns the out-of-office reply on or off. While on, it answers everyone who writes. What is not given stays.",
+	Description: "Turns the out-of-office reply on or off. While on, it answers everyone who writes. What is not given stays, but turning it on with a new body drops the old dates.",
 	Effect:      toolkit.Guarded, Hints: toolkit.Idempotent | toolkit.OpenWorld, Scopes: []string{auth.ScopeSettings},
 	Verify: "Look at it with get_vacation.",
 	Question: func(ctx context.Context, call *toolkit.Call, in setVacationInput) (string, error) {
