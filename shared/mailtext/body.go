@@ -67,14 +67,15 @@ func (m *Mail) PlainText() string {
 // someone else's conversion of the HTML, and show what that hides, so HTML that hides something wins.
 func Choose(text, html string) Body {
 	plain := fromPlain(text)
-	if html == "" {
+	complete := plainlyComplete(plain.Text, html)
+	if html == "" || (complete && isBare(html)) {
 		return plain
 	}
 	seen, err := readPage(html)
 	switch {
 	case err == nil && seen.hidden:
 		return seen.body()
-	case plainlyComplete(plain.Text, html):
+	case complete:
 		return plain
 	case err != nil:
 		return join(plain, Body{Text: fmt.Sprintf("[The HTML body is not shown: %v.]", err)})

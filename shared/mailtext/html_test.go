@@ -179,10 +179,18 @@ func FuzzFromHTML(f *testing.F) {
 	f.Add(`<style>@media (min-width:1px){a>b.c[d=e]:not(f),#g{font:0/0 a;color:rgb(1,2,3)}}</style><a href=x><b class=c>y<sup>1</sup></b></a>`)
 	f.Add(`<table border=1><tr><th colspan=2>a<tr><td rowspan=2><img alt=b><td><ol><li><s>c</s><input value=d></table><pre> e</pre>`)
 	f.Add(`<p style="color:hsl(0 0% 100%);background:#fff;opacity:1%">é&#x200d;<svg><desc>a</desc></svg>`)
+	f.Add(`<div dir="ltr">a<br/><blockquote class="q" style="margin:0 0 0 .8ex;padding-left:1ex"><a href="x">b</a></blockquote></div>`)
+	for _, hiding := range []string{`<a href=">" hidden>a`, `<p style="margin:0;display:none">a`, `<p style="margin:0&#59display:none">a`, `<p dir="" hidden>a`, `<p hidden dir="">a`, "<p\nhidden>a"} {
+		f.Add(hiding)
+	}
 	f.Fuzz(func(t *testing.T, html string) {
 		body, err := FromHTML("<p>first</p>" + html)
 		if err == nil && utf8.ValidString(html) && !utf8.ValidString(body.Text) {
 			t.Errorf("invalid UTF-8 in %q", body.Text)
+		}
+		// Hidden characters are not markup, and are looked for in the text itself.
+		if body.Hidden && isBare(html) && plainPrefix(html) == len(html) && !strings.Contains(html, "&#") {
+			t.Errorf("bare markup hides text")
 		}
 		if err == nil && !body.Hidden && !strings.Contains(body.Text, "first") {
 			t.Errorf("text is gone without a flag: %q", body.Text)

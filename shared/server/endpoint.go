@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
@@ -146,8 +147,13 @@ func (w *answerWriter) WriteHeader(status int) {
 }
 
 func (w *answerWriter) Write(data []byte) (int, error) {
-	if w.passes() {
-		return len(data), w.request.Splice(w.ResponseWriter, data)
+	if !w.passes() {
+		return len(data), nil
 	}
-	return len(data), nil
+	whole := w.request.Splice(data)
+	if w.Header().Get("Content-Type") == "application/json" {
+		w.Header().Set("Content-Length", strconv.Itoa(len(whole))) // saves the writes of chunking
+	}
+	_, err := w.ResponseWriter.Write(whole)
+	return len(data), err
 }

@@ -23,7 +23,8 @@ type Request struct {
 	mu        sync.Mutex
 	challenge *auth.Challenge
 	changed   bool
-	held      []heldResult
+	held      [][]byte // results that wait for Splice
+	marker    string
 }
 
 type requestKey struct{}

@@ -30,7 +30,7 @@ const (
 const maxErrorText = 700
 
 // resultCopies counts the copies of a result that Splice makes.
-const resultCopies = 5
+const resultCopies = 4
 
 // verbatim ends a call with a ready result: a question, or what Google's server said.
 type verbatim struct {

@@ -3,8 +3,6 @@ package toolkit
 import (
 	"bytes"
 	"crypto/rand"
-	"io"
-	"slices"
 	"strconv"
 
 	"github.com/segmentio/encoding/json"
@@ -13,51 +11,45 @@ import (
 // The SDK would scan and copy a result three times on its way into the
 // response. So it is given a marker to place, and Splice writes the result there.
 
-// heldResult is the JSON of a result, and the marker that stands for it.
-type heldResult struct {
-	marker  string
-	encoded []byte
-}
+// A marker is the request's own prefix, one of these, and the result's index.
+const (
+	asText = 't'
+	asJSON = 'j'
+)
 
 // hold returns the markers for a result's text block and for its structuredContent.
 func (r *Request) hold(encoded []byte) (text, structured string) {
-	// Random, so that nothing else in the response, such as a request's ID, can equal it.
-	marker := rand.Text()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.held = append(r.held, heldResult{marker, encoded})
-	return "text:" + marker, "json:" + marker
+	if r.held == nil {
+		// Random, so that nothing else in the response, such as a request's ID, can begin with it.
+		r.marker = rand.Text()
+	}
+	index := strconv.Itoa(len(r.held))
+	r.held = append(r.held, encoded)
+	return r.marker + string(asText) + index, r.marker + string(asJSON) + index
 }
 
-// Splice writes the SDK's whole response with each marker replaced by its result.
-func (r *Request) Splice(w io.Writer, response []byte) error {
-	type place struct {
-		at, length int
-		content    []byte
-	}
-	var places []place
+// Splice returns the SDK's whole response with each marker replaced by its result.
+func (r *Request) Splice(response []byte) []byte {
 	r.mu.Lock()
-	for _, held := range r.held {
-		for kind, content := range map[string][]byte{"text:": quoted(held.encoded), "json:": held.encoded} {
-			marker := strconv.AppendQuote(nil, kind+held.marker)
-			if at := bytes.Index(response, marker); at >= 0 {
-				places = append(places, place{at, len(marker), content})
-			}
+	defer r.mu.Unlock()
+	size := len(response)
+	for _, encoded := range r.held {
+		size += len(encoded) * 9 / 4 // twice, and once with escapes
+	}
+	out := make([]byte, 0, size)
+	for {
+		before, rest, found := bytes.Cut(response, []byte(`"`+r.marker))
+		if !found || r.held == nil {
+			return append(out, response...)
+		}
+		name, after, _ := bytes.Cut(rest, []byte(`"`))
+		index, _ := strconv.Atoi(string(name[1:]))
+		if out, response = append(out, before...), after; name[0] == asText {
+			out = json.AppendEscape(out, string(r.held[index]), 0)
+		} else {
+			out = append(out, r.held[index]...)
 		}
 	}
-	r.mu.Unlock()
-	slices.SortFunc(places, func(a, b place) int { return a.at - b.at })
-
-	var pieces [][]byte
-	done := 0
-	for _, p := range places {
-		pieces, done = append(pieces, response[done:p.at], p.content), p.at+p.length
-	}
-	// One write is one chunk and one system call.
-	_, err := w.Write(bytes.Join(append(pieces, response[done:]), nil))
-	return err
-}
-
-func quoted(text []byte) []byte {
-	return json.AppendEscape(make([]byte, 0, len(text)+len(text)/8), string(text), 0)
 }
