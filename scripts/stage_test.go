@@ -28,9 +28,16 @@ func offline(dir, program string, args ...string) (string, error) {
 	return string(output), err
 }
 
+func runStage(t *testing.T, folder string) (string, error) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("stage.sh needs bash")
+	}
+	return offline(".", "bash", "stage.sh", folder)
+}
+
 func TestStagedFunctionAnswersACall(t *testing.T) {
 	stage := filepath.Join(t.TempDir(), "new folder")
-	if output, err := offline(".", "bash", "stage.sh", stage); err != nil {
+	if output, err := runStage(t, stage); err != nil {
 		t.Fatalf("stage.sh: %v\n%s", err, output)
 	}
 	unwanted := regexp.MustCompile(`_test\.go$|testdata|^(scripts|infra|docs|functions/cmd|shared/emulator|shared/testbed)$`)
@@ -85,7 +92,7 @@ func startFunction(t *testing.T, binary, googleURL string) string {
 func TestStageLeavesAnOccupiedFolderAlone(t *testing.T) {
 	stage := t.TempDir()
 	writeFile(t, filepath.Join(stage, "go.mod"), "module mine")
-	output, err := offline(".", "bash", "stage.sh", stage)
+	output, err := runStage(t, stage)
 	if err == nil || readFile(t, filepath.Join(stage, "go.mod")) != "module mine" {
 		t.Error("stage.sh wrote into a folder that was in use")
 	}

@@ -88,6 +88,12 @@ func rewrite(query string, replace func(*term) (string, error)) (string, error) 
 	return out.String() + query[done:], nil
 }
 
+// IsEmpty reports whether a query has nothing to search for: only syntax, or operators without a value.
+func IsEmpty(query string) bool {
+	words := strings.FieldsFunc(query, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'(){}*-`, r) })
+	return !slices.ContainsFunc(words, func(word string) bool { return word != "OR" && word != "AND" && !strings.HasSuffix(word, ":") })
+}
+
 // Folders are the places that a search passes over unless it is asked for them.
 type Folders struct{ Trash, Spam, Drafts bool }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/budget"
 	"github.com/gmail-mcp/gmail-mcp/shared/bulk"
 	"github.com/gmail-mcp/gmail-mcp/shared/failure"
+	"github.com/gmail-mcp/gmail-mcp/shared/query"
 	"github.com/gmail-mcp/gmail-mcp/shared/results"
 	"github.com/gmail-mcp/gmail-mcp/shared/seal"
 	"github.com/gmail-mcp/gmail-mcp/shared/toolkit"
@@ -46,7 +47,7 @@ var previewBulkUpdate = toolkit.Tool[previewInput, preview]{
 		"To archive, remove INBOX; to mark read, remove UNREAD; to trash, add TRASH.",
 	Effect: toolkit.Edits, Hints: readHints, Scopes: bulkScopes,
 	Run: func(ctx context.Context, call *toolkit.Call, in previewInput) (out preview, err error) {
-		if strings.Trim(in.Query, " \t\r\n\"'(){}*-") == "" {
+		if query.IsEmpty(in.Query) {
 			return out, failure.Invalidf("query is empty, and would match all mail. Say which, such as in:inbox older_than:1y.")
 		}
 		q, err := queryArgs{in.Query, in.TimeZone}.pinned(call)

@@ -235,7 +235,7 @@ func TestStoredBulkTokensStillWork(t *testing.T) {
 func TestBulkRefusals(t *testing.T) {
 	bed := testbed.New(t)
 	deliverMany(bed, 3, emulator.Mail{})
-	for _, query := range []string{"", "  ", `""`, "()"} {
+	for _, query := range []string{"OR", "from:", `subject:""`, "", "  ", `""`, "()"} {
 		bed.Fails("preview_bulk_update", args{"query": query, "addLabelIds": "TRASH"}, "empty")
 	}
 	bed.Fails("preview_bulk_update", args{"query": strings.Repeat("-word ", 200), "addLabelIds": "TRASH"}, "too long")
