@@ -2,8 +2,11 @@ package config
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/failure"
 )
 
 // Access is how much an agent may do. Each level includes the ones below it.
@@ -28,6 +31,18 @@ func ParseAccess(value string) (Access, error) {
 		return AccessRead, fmt.Errorf("%q is not one of %s", value, strings.Join(accessNames, ", "))
 	}
 	return Access(level), nil
+}
+
+// Narrowed lowers the level to the lowest that a URL's query asks for.
+func (a Access) Narrowed(query url.Values) (Access, error) {
+	for _, value := range query["access"] {
+		asked, err := ParseAccess(failure.Clip(value))
+		if err != nil {
+			return a, err
+		}
+		a = min(a, asked)
+	}
+	return a, nil
 }
 
 // AddressList holds lower-case addresses and domains. An empty list allows everyone.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gmail-mcp/gmail-mcp/shared/auth"
 	"github.com/gmail-mcp/gmail-mcp/shared/config"
-	"github.com/gmail-mcp/gmail-mcp/shared/signin"
 )
 
 // googleIssuer has no trailing slash: strict clients compare it with Google's own metadata.
@@ -31,7 +30,7 @@ func (m resourceMetadata) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.RawQuery != "" {
 		path += "?" + r.URL.RawQuery
 	}
-	access, _ := signin.AccessAt(r.URL, m.config.Access) // the endpoint itself reports a wrong level
+	access, _ := m.config.Access.Narrowed(r.URL.Query()) // the endpoint itself reports a wrong level
 	sdkauth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
 		Resource:               origin + path,
 		ResourceName:           "Gmail",

@@ -32,22 +32,10 @@ func (s *Server) parseResource(address string) (resource, error) {
 	if !known {
 		return found, refuse(invalidTarget, "The app asked for %s, which is not this server's address. Connect it to %s/mcp.", failure.Clip(address), s.Config.PublicURL)
 	}
-	if found.access, err = AccessAt(u, found.access); err != nil {
+	if found.access, err = found.access.Narrowed(u.Query()); err != nil {
 		return found, refuse(invalidTarget, "Correct the server's address in the app. In its access parameter, %v.", err)
 	}
 	return found, nil
-}
-
-// AccessAt lowers the server's level to that in an address's query.
-func AccessAt(address *url.URL, level config.Access) (config.Access, error) {
-	for _, value := range address.Query()["access"] {
-		asked, err := config.ParseAccess(failure.Clip(value))
-		if err != nil {
-			return level, err
-		}
-		level = min(level, asked)
-	}
-	return level, nil
 }
 
 func mailboxName(path string) (name string, known bool) {

@@ -50,12 +50,8 @@ func (d *Dispatcher) Policy(rawQuery string) (Policy, error) {
 	if err != nil {
 		return p, errors.New("the URL's query cannot be read")
 	}
-	for _, value := range query["access"] {
-		access, err := config.ParseAccess(value)
-		if err != nil {
-			return p, fmt.Errorf("access: %w", err)
-		}
-		p.Access = min(p.Access, access)
+	if p.Access, err = p.Access.Narrowed(query); err != nil {
+		return p, fmt.Errorf("access: %w", err)
 	}
 	if p.relay && p.Access == config.AccessConfirm {
 		return p, errors.New("access: confirm cannot be enforced while this server relays to Google's; use draft")
