@@ -11,13 +11,13 @@ import (
 // and they must then neither stand twice nor lose their formatting.
 func (b Body) replacing(old Body, isAnswer bool) Body {
 	signature, quote := trailers(old, isAnswer)
-	if rebuild := b.converter(); rebuild != nil {
-		// A signature may stand above or below the quote.
-		if own := signature.cutFrom(quote.cutFrom(signature.cutFrom(b.Text))); own != b.Text {
+	// A signature may stand above or below the quote.
+	if own := signature.cutFrom(quote.cutFrom(signature.cutFrom(b.Text))); own != b.Text {
+		if rebuild := b.converter(); rebuild != nil {
 			b = rebuild(own)
 		}
 	}
-	if len(markedIn(b.HTML, isAnswer).signature) > 0 || signature.signs(b.Text) {
+	if signature != (trailer{}) && (len(markedIn(b.HTML, isAnswer).signature) > 0 || signature.signs(b.Text)) {
 		signature = trailer{}
 	}
 	if quote.isQuotedIn(b.Text) {

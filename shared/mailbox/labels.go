@@ -75,10 +75,11 @@ func (m *Mailbox) FindLabel(ctx context.Context, reference string) (*gmail.Label
 	if label := named(labels, reference); label != nil {
 		return label, nil
 	}
-	if id, ok := shownNames[strings.ToUpper(strings.TrimSpace(reference))]; ok {
+	upper := strings.ToUpper(strings.TrimSpace(reference))
+	if id, ok := shownNames[upper]; ok {
 		return m.FindLabel(ctx, id)
 	}
-	if slices.Contains([]string{"ARCHIVE", "ARCHIVED", "READ"}, strings.ToUpper(strings.TrimSpace(reference))) {
+	if slices.Contains([]string{"ARCHIVE", "ARCHIVED", "READ"}, upper) {
 		return nil, failure.New(failure.NotFound, "There is no label %q. To archive, remove INBOX; to mark as read, remove UNREAD.", reference)
 	}
 	names := make([]string, len(labels))

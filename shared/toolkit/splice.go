@@ -34,6 +34,9 @@ func (r *Request) hold(encoded []byte) (text, structured string) {
 func (r *Request) Splice(response []byte) []byte {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.held == nil {
+		return response
+	}
 	size := len(response)
 	for _, encoded := range r.held {
 		size += len(encoded) * 9 / 4 // twice, and once with escapes
@@ -41,7 +44,7 @@ func (r *Request) Splice(response []byte) []byte {
 	out := make([]byte, 0, size)
 	for {
 		before, rest, found := bytes.Cut(response, []byte(`"`+r.marker))
-		if !found || r.held == nil {
+		if !found {
 			return append(out, response...)
 		}
 		name, after, _ := bytes.Cut(rest, []byte(`"`))

@@ -160,10 +160,11 @@ var searchThreads = toolkit.Tool[searchThreadsInput, results.ThreadList]{
 		}
 		out, err = toolkit.Forward[searchThreadsInput, results.ThreadList](ctx, call, in)
 		out.Cursor = cursor
-		if in.search().Folders().Spam {
+		folders := in.search().Folders()
+		if folders.Spam {
 			out.AddNote("Google's server withholds spam, so none is listed.")
 		}
-		if in.search().Folders().Drafts {
+		if folders.Drafts {
 			out.AddNote(draftsLeftOut)
 		}
 		for i := range out.Threads {
