@@ -38,10 +38,10 @@ func KeepHidden(doc *html.Node, sourceBytes int) {
 	}
 }
 
-func (p *page) dropHidden(doc *html.Node) {
+func (p *page) dropHidden() {
 	blank := blankPage()
-	p.prune(doc, [2]look{blank, blank})
-	p.dropPhoneCopies(doc)
+	p.prune(p.doc, [2]look{blank, blank})
+	p.dropPhoneCopies()
 }
 
 func (p *page) prune(parent *html.Node, looks [2]look) {
@@ -161,12 +161,12 @@ func layoutOf(s style) layout {
 
 // dropPhoneCopies removes the phone's version of a block when the desktop's has
 // all of its text and links.
-func (p *page) dropPhoneCopies(doc *html.Node) {
+func (p *page) dropPhoneCopies() {
 	if len(p.phoneOnly) == 0 {
 		return
 	}
 	copies := map[string]int{}
-	for n := range doc.Descendants() {
+	for n := range p.doc.Descendants() {
 		copies[content(n)]++
 	}
 	for _, block := range p.phoneOnly {

@@ -22,7 +22,7 @@ var (
 
 // MemoryForHTML is the most memory that parsing takes for a source of the given size.
 func MemoryForHTML(size int) int64 {
-	const treeFactor = 70
+	const treeFactor = 70 // for HTML made of nothing but short tags
 	return int64(min(size, maxHTMLBytes)) * treeFactor
 }
 
@@ -58,7 +58,7 @@ func readPage(source string) (*page, error) {
 		return nil, errHTMLTooDeep // the parser's only error on a string
 	}
 	p := &page{doc: doc, sourceBytes: len(source), sheet: readStyleSheet(doc, len(source)), layouts: map[*html.Node]layout{}}
-	if p.dropHidden(doc); p.sheet.exhausted() {
+	if p.dropHidden(); p.sheet.exhausted() {
 		return nil, errHTMLTangled
 	}
 	return p, nil

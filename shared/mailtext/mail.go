@@ -206,8 +206,7 @@ func (m *Mail) Unfetched() []*gmail.MessagePart {
 	return parts
 }
 
-// MemoryNeeded is about the most memory that reading the body takes. HTML made
-// of nothing but short tags becomes a tree of some 70 times its size.
+// MemoryNeeded is about the most memory that reading the body takes.
 func (m *Mail) MemoryNeeded() int64 {
 	largest := 0
 	for _, s := range m.sections {

@@ -43,19 +43,16 @@ func (c *Content) Adopt(ctx context.Context, format Format, lease *memory.Lease)
 		return nil
 	}
 
-	settle, err := lease.Borrow(ctx, mailtext.MemoryForHTML(len(c.HTMLBody)))
-	if err != nil {
-		return err
-	}
-	defer settle(0)
-	body := mailtext.Choose(c.PlaintextBody, c.HTMLBody)
-	c.PlaintextBody, c.HiddenText = body.Text, c.HiddenText || body.Hidden
-	if format == PlainText {
-		c.HTMLBody, c.Snippet = "", ""
-	} else {
-		c.Snippet = mailtext.Snippet(body.Text)
-	}
-	return nil
+	return lease.During(ctx, mailtext.MemoryForHTML(len(c.HTMLBody)), func() error {
+		body := mailtext.Choose(c.PlaintextBody, c.HTMLBody)
+		c.PlaintextBody, c.HiddenText = body.Text, c.HiddenText || body.Hidden
+		if format == PlainText {
+			c.HTMLBody, c.Snippet = "", ""
+		} else {
+			c.Snippet = mailtext.Snippet(body.Text)
+		}
+		return nil
+	})
 }
 
 // AdoptMessages is Adopt for the messages of a thread.

@@ -82,8 +82,7 @@ type Schema struct {
 	Properties  map[string]*Schema `json:"properties,omitzero"`
 	Required    []string           `json:"required,omitempty"`
 
-	Order   []string `json:"-"` // the properties as declared
-	Default string   `json:"-"`
+	Order []string `json:"-"` // the properties as declared
 }
 
 var jsonTypes = map[reflect.Kind]string{
@@ -108,7 +107,7 @@ func (s *Shape) Schema(relay bool) *Schema {
 			f.doc = f.relayDoc
 		}
 		property := f.shape.Schema(relay)
-		property.Description, property.Default = f.doc, f.fallback
+		property.Description = f.doc
 		if f.fallback != "" {
 			property.Description = strings.TrimSpace(f.doc + " Default " + f.fallback + ".")
 		}
