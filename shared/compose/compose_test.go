@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"google.golang.org/api/gmail/v1"
+
+	"github.com/gmail-mcp/gmail-mcp/shared/mailtext"
 )
 
 func TestRewritingKeepsEachClientsQuote(t *testing.T) {
@@ -67,6 +69,21 @@ func FuzzCompose(f *testing.F) {
 			t.Fatalf("%v became %v", to, written)
 		}
 	})
+}
+
+func TestEditAsksForTheMemoryOfALargeNewBody(t *testing.T) {
+	m, err := Parse([]byte("To: a@b.example\r\n\r\nOld\r\n-- \r\nAnn\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	body := Body{Text: "New", HTML: strings.Repeat("<p>New</p>", 1000)}
+	var asked int64
+	if err := m.Edit(Edit{Body: &body}, func(bytes int64) error { asked = bytes; return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if want := mailtext.MemoryForHTML(len(body.HTML)); asked < want {
+		t.Errorf("asked for %d bytes, want %d", asked, want)
+	}
 }
 
 // Any draft is either refused, or edited into one that can be edited again.

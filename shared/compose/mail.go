@@ -64,7 +64,7 @@ type Edit struct {
 	Remove []string // attachment IDs
 }
 
-// Edit applies a change to a parsed draft, once. It first asks admit for the memory that the draft's HTML will take.
+// Edit applies a change to a parsed draft, once. It first asks admit for the memory that the old or the new HTML will take.
 func (m *Mail) Edit(edit Edit, admit func(bytes int64) error) error {
 	if edit.Body == nil && len(edit.Add)+len(edit.Remove) == 0 {
 		return nil
@@ -77,7 +77,11 @@ func (m *Mail) Edit(edit Edit, admit func(bytes int64) error) error {
 	if err != nil {
 		return errDamaged
 	}
-	if err := admit(old.MemoryNeeded()); err != nil {
+	needed := old.MemoryNeeded()
+	if edit.Body != nil {
+		needed = max(needed, mailtext.MemoryForHTML(len(edit.Body.HTML)))
+	}
+	if err := admit(needed); err != nil {
 		return err
 	}
 	_, oldHTML := old.Full()
