@@ -149,6 +149,15 @@ func TestDamagedFilesGiveTheirTextOrANote(t *testing.T) {
 	})
 }
 
+func TestAPartRenamedInTheIndexIsReportedAsDamage(t *testing.T) {
+	data := fixture(t, "report.docx")
+	data[bytes.LastIndex(data, []byte("word/_rels/document.xml.rels"))] ^= 1
+	got, err := parse(formatZip, File{Data: data})
+	if err != nil || !strings.Contains(got.Note, "damaged") || !strings.Contains(got.Text, "Service agreement") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 // The readers run in this process here, so that the fuzzer sees their coverage and their panics.
 func FuzzReaders(f *testing.F) {
 	f.Add(`q 1 0 0 1 9 9 cm BT [(a)-900<62>] TJ T* (c) ' ET Q /S<</ActualText(x)>>BDC /G 9 Tf(ab)Tj EMC 0 0 9 9 re S`)

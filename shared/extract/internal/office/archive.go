@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gmail-mcp/gmail-mcp/shared/extract/internal/content"
@@ -54,7 +55,22 @@ func Read(data []byte) (content.Content, error) {
 		return content.Content{}, content.ErrUnpackedLimit
 	}
 	a.found.Text = strings.TrimSpace(read(main))
+	if slices.ContainsFunc(zipped.File, func(file *zip.File) bool { return isMisnamed(file, data) }) {
+		a.damage = errors.New("the index and a part disagree on its name")
+	}
 	return a.found, a.damage
+}
+
+// isMisnamed compares a part's name in the index with that in its own header. No checksum
+// covers names, and an optional part under a damaged one would pass for absent.
+func isMisnamed(file *zip.File, data []byte) bool {
+	const signature, nameOffset = "PK\x03\x04", 30
+	end, err := file.DataOffset()
+	if err != nil || end > int64(len(data)) {
+		return true
+	}
+	start := bytes.LastIndex(data[:end-nameOffset+int64(len(signature))], []byte(signature)) + nameOffset
+	return !strings.HasPrefix(partKey(string(data[start:end])), partKey(file.Name))
 }
 
 // An archive is an open file, and what has been learned while reading it.
