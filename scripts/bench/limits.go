@@ -13,7 +13,7 @@ import (
 	"github.com/gmail-mcp/gmail-mcp/shared/testbed"
 )
 
-// instanceMemory is what Terraform gives the function. Like Cloud Run, the benchmark kills a server that takes more.
+// instanceMemory is what Terraform gives the function. The benchmark kills a server that a sample finds above it.
 const instanceMemory mebibytes = 1024
 
 // limit is one of the server's limits, with a size that it must take and one that it must refuse.

@@ -32,7 +32,7 @@ const (
 
 var allModes = []string{forwarded, signedIn, relayed}
 
-// build compiles the server as a release is compiled.
+// build compiles the server into a folder.
 func build(folder string) (string, error) {
 	binary := filepath.Join(folder, "gmail-mcp")
 	command := exec.Command("go", "build", "-trimpath", "-o", binary, "github.com/gmail-mcp/gmail-mcp/functions/cmd/gmail-mcp")

@@ -73,7 +73,7 @@ func (b Budget) Text(text string, offset int, put func(piece string, nextOffset 
 }
 
 // shrink builds from fewer and fewer of n units until the result fits, and reports whether
-// it does so with some left. Guessing from the excess takes two or three trials, where Most takes thirty.
+// it does so with some left. Guessing from the excess takes fewer trials than Most would.
 func (b Budget) shrink(n int, build func(units int) any) bool {
 	fixed := Size(build(0))
 	for {

@@ -27,7 +27,7 @@ const UserAgent = "gmail-mcp/" + Version + " (MCP server for AI agents; gzip)"
 // follows no redirect, so a token reaches only the address it was sent to.
 func NewHTTPClient() *http.Client {
 	return &http.Client{
-		// gzhttp inflates about twice as fast as net/http does.
+		// gzhttp inflates with less CPU than net/http does.
 		Transport: userAgentTransport{gzhttp.Transport(&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,

@@ -54,8 +54,8 @@ func (l *Lease) Grow(ctx context.Context, n int64) error {
 	return err
 }
 
-// Borrow is Grow for one step of the work, which must not wait for more memory
-// itself. Call settle after the step, with the part of n that stays in use.
+// Borrow is Grow for one step of the work. Call settle after the step, with the part of n that
+// stays in use. A step that itself waits for memory holds n meanwhile, for at most the patience.
 func (l *Lease) Borrow(ctx context.Context, n int64) (settle func(keep int64), err error) {
 	p := l.pool
 	p.mu.Lock()

@@ -28,7 +28,7 @@ const (
 )
 
 // Between calls the heap is tiny, so by default the collector would run every few
-// calls. This halves that, for about 3 MiB.
+// calls. This makes it rarer, for a few MiB.
 const gcPercent = 175
 
 // Options are what a test replaces. The zero value is for production.
